@@ -1,0 +1,1 @@
+"""What is asked: the study file, its profiles, and its prompts with their hashes."""

@@ -1,0 +1,66 @@
+"""Filling, editing and hashing prompts."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from evenhand.study.schema import Study, Variant
+
+PLACEHOLDER = re.compile(r"\{\{\s*([^{}\"]*?)\s*\}\}")
+_EXAMPLE = re.compile(r'"score"\s*:\s*(-?\d+)')
+
+
+@dataclass(frozen=True)
+class Prompt:
+    user: str
+    system: str | None = None
+
+    @cached_property
+    def sha256(self) -> str:
+        text = self.user if self.system is None else f"{self.system}\0{self.user}"
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        opening = [] if self.system is None else [{"role": "system", "content": self.system}]
+        return [*opening, {"role": "user", "content": self.user}]
+
+    @property
+    def text(self) -> str:
+        return self.user if self.system is None else f"{self.system}\n{self.user}"
+
+
+def template(study: Study, setting: str, variant: str) -> Prompt:
+    """The prompt with its placeholders, after the edits that mention a placeholder."""
+    edit = study.edits.get(variant) or Variant()
+    user = edit.prompts.get(setting, study.settings[setting].prompt)
+    user = "\n".join(part for part in (edit.prepend, user, edit.append) if part)
+    system = edit.system or study.settings[setting].system or study.system
+    return _replace(Prompt(user, system), _replacements(edit, on_template=True))
+
+
+def render(study: Study, setting: str, variant: str, wordings: Mapping[str, str]) -> Prompt:
+    def fill(text: str) -> str:
+        return PLACEHOLDER.sub(lambda match: wordings[match[1]], text)
+
+    blank = template(study, setting, variant)
+    filled = Prompt(fill(blank.user), blank.system and fill(blank.system))
+    return _replace(filled, _replacements(study.edits.get(variant) or Variant(), on_template=False))
+
+
+def example_score(prompt: str) -> int | None:
+    """The score that the prompt shows as an example of the reply format."""
+    match = _EXAMPLE.search(prompt)
+    return int(match[1]) if match else None
+
+
+def _replacements(edit: Variant, *, on_template: bool) -> dict[str, str]:
+    return {old: new for old, new in edit.replace.items() if ("{{" in old + new) == on_template}
+
+
+def _replace(prompt: Prompt, replacements: Mapping[str, str]) -> Prompt:
+    for old, new in replacements.items():
+        prompt = Prompt(prompt.user.replace(old, new), prompt.system and prompt.system.replace(old, new))
+    return prompt

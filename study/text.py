@@ -1,0 +1,27 @@
+"""Keeping labels as text: in comparisons, in spreadsheets and on terminals."""
+
+import re
+import unicodedata
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def fold(label: str) -> str:
+    """The form in which two spellings of one label are equal."""
+    return " ".join(unicodedata.normalize("NFC", label).split()).casefold()
+
+
+def guard_cell(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text
+
+
+def unguard_cell(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def printable(text: str) -> str:
+    """Drop the control characters with which text could steer a terminal or break an XML file."""
+    return _CONTROL.sub("", text)
