@@ -1,0 +1,1 @@
+"""Asking: back ends, score parsing, the raw record log, freezing and verifying."""

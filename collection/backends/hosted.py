@@ -1,0 +1,125 @@
+"""The `openrouter` and `openai` back ends: threads that take turns among the models, within a budget."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from evenhand.collection.backends.lane import Lane
+from evenhand.collection.costs import charged, cost_range
+from evenhand.collection.records import make_record
+from evenhand.collection.replies import Outcome, Reading, read_reply, reported
+from evenhand.collection.wave import Wave
+from evenhand.study.design import Slot
+
+
+class _Job(NamedTuple):
+    lane: Lane
+    slot: Slot
+    request: dict[str, Any]
+    reserve: float
+
+
+class HostedRun:
+    def __init__(self, wave: Wave, lanes: Sequence[Lane], budget: float | None, timeout: float) -> None:
+        self._wave, self._lanes, self._budget, self._timeout = wave, deque(lanes), budget, timeout
+        self._changed = threading.Condition()
+        self._reserved = 0.0
+        self._working = 0
+        self._error: BaseException | None = None
+
+    def run(self, concurrency: int) -> None:
+        try:
+            with self._changed:
+                for _ in range(min(concurrency, sum(len(lane.queue) for lane in self._lanes))):
+                    threading.Thread(target=self._work, daemon=True).start()
+                    self._working += 1
+            self._wait()
+        except KeyboardInterrupt:
+            self._wave.stop("interrupted")
+            self._wave.listener.notice("Saving the replies in flight. Press Ctrl-C again to abandon them.")
+            self._wait()
+        if self._error:
+            raise self._error
+
+    def _wait(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+        while self._working:
+            time.sleep(0.02)
+
+    def _work(self) -> None:
+        try:
+            while job := self._next_job():
+                self._ask(job)
+        except Exception as error:
+            self._error = self._error or error
+            self._wave.stop(str(error))
+        finally:
+            with self._changed:
+                self._working -= 1
+                self._changed.notify_all()
+
+    def _next_job(self) -> _Job | None:
+        with self._changed:
+            while not self._wave.stopped_because:
+                now = time.monotonic()
+                # The least busy model goes first, so that a slow one cannot hold every connection.
+                self._lanes.rotate()
+                for lane in sorted(self._lanes, key=lambda lane: lane.in_flight):
+                    if lane.queue and lane.resume_at <= now and (job := self._affordable_job(lane)):
+                        return job
+                pauses = [lane.resume_at - now for lane in self._lanes if lane.queue and lane.resume_at > now]
+                if not pauses and not any(lane.in_flight for lane in self._lanes):
+                    if any(lane.queue for lane in self._lanes):
+                        self._wave.stop(f"one more request could pass the budget of ${self._budget:g}")
+                    break
+                self._changed.wait(min(pauses, default=None))
+        return None
+
+    def _affordable_job(self, lane: Lane) -> _Job | None:
+        request, reserve = lane.payloads(lane.queue[0]), 0.0
+        if self._budget is not None:
+            largest = self._wave.tally.models[lane.model.id].largest_cost
+            if largest is None and lane.in_flight:
+                # A model's first reply shows whether the listed price holds.
+                return None
+            reserve = max(largest or 0.0, cost_range(request, lane.price)[1] if lane.price else 0.0)
+            committed = self._wave.tally.spend + self._reserved
+            if committed + reserve > self._budget * (1 + 1e-12) or committed >= self._budget:
+                return None
+        self._reserved += reserve
+        lane.in_flight += 1
+        return _Job(lane, lane.queue.popleft(), request, reserve)
+
+    def _ask(self, job: _Job) -> None:
+        wave, lane, sent_at = self._wave, job.lane, time.monotonic()
+        reply = lane.server.ask(job.request, self._timeout)
+        reading = _with_provider_check(read_reply(reply, wave.design.study.scale), reply, lane)
+        cost = charged(reply, lane.price)
+        if cost is None and reply.get("status") == 200 and reading.outcome == Outcome.RATED and self._budget:
+            if lane.price:
+                cost = cost_range(job.request, lane.price)[1]
+            else:
+                wave.stop(f"{lane.model.id} reports no cost; give it a price in the study, or drop --budget")
+        wave.save([(job.slot, make_record(wave.design, wave.number, job.slot, job.request, reply, reading, cost))])
+        with self._changed:
+            if reading.outcome == Outcome.UNAUTHORIZED:
+                wave.stop(f"the server refused the key or its credit ({reading.detail})")
+            was_given_up = lane.given_up
+            lane.settle(job.slot, reading, reply, sent_at)
+            if lane.given_up and not was_given_up:
+                wave.give_up(lane.model.id, lane.given_up)
+            lane.in_flight -= 1
+            self._reserved -= job.reserve
+            self._changed.notify_all()
+
+
+def _with_provider_check(reading: Reading, reply: dict[str, Any], lane: Lane) -> Reading:
+    served_by, pinned = reported(reply, "provider"), lane.endpoint
+    if reading.outcome != Outcome.RATED or not (served_by and pinned and pinned.name):
+        return reading
+    if served_by.casefold() in (pinned.name.casefold(), pinned.tag.casefold()):
+        return reading
+    return Reading(Outcome.WRONG_PROVIDER, detail=f"{served_by[:80]} answered, and the pin is {pinned.name}")

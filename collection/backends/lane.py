@@ -1,0 +1,90 @@
+"""One hosted model's queue, retries and back-off."""
+
+import random
+import time
+from collections import Counter, deque
+from collections.abc import Iterable
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from evenhand.collection.backends.catalogue import Endpoint
+from evenhand.collection.backends.transport import Server
+from evenhand.collection.payloads import Payloads
+from evenhand.collection.replies import Outcome, Reading
+from evenhand.study.design import Slot
+from evenhand.study.schema import Model
+
+#: Failures of one kind that a slot may have in one wave.
+ATTEMPTS = {Outcome.REFUSED: 3, Outcome.TRUNCATED: 5, Outcome.TRANSIENT: 20}
+DEFAULT_ATTEMPTS = 8
+#: A model is given up after this many new slots in a row get an answer without a rating...
+MAX_BARREN_SLOTS = 50
+#: ...or after this many pauses in a row without any answer.
+MAX_PAUSES = 12
+FIRST_PAUSE, LONGEST_PAUSE, LONGEST_RETRY_AFTER = 0.05, 60.0, 900.0
+
+
+class Lane:
+    def __init__(
+        self, model: Model, server: Server, endpoint: Endpoint | None, payloads: Payloads, slots: Iterable[Slot]
+    ) -> None:
+        self.model, self.server, self.endpoint, self.payloads = model, server, endpoint, payloads
+        self.price = model.price or (endpoint.price if endpoint else None)
+        self.queue = deque(slots)
+        self.in_flight = 0
+        self.resume_at = 0.0
+        self.given_up: str | None = None
+        self._failures: Counter[tuple[Slot, Outcome]] = Counter()
+        self._barren: set[Slot] = set()
+        self._answered: set[Slot] = set()
+        self._pauses = 0
+        self._paused_at = 0.0
+
+    def settle(self, slot: Slot, reading: Reading, reply: dict[str, Any], sent_at: float) -> None:
+        outcome = reading.outcome
+        if outcome == Outcome.TRANSIENT:
+            self._back_off(reading, _retry_after(reply), sent_at)
+        else:
+            self._pauses = 0
+        if outcome == Outcome.RATED:
+            self._barren.clear()
+            return
+        if outcome == Outcome.REJECTED:
+            self.give_up(reading.detail)
+        elif outcome != Outcome.TRANSIENT and slot not in self._answered:
+            self._answered.add(slot)
+            self._barren.add(slot)
+            if len(self._barren) >= MAX_BARREN_SLOTS:
+                self.give_up(f"{MAX_BARREN_SLOTS} replies in a row gave no rating; the last: {reading.detail}")
+        self._failures[slot, outcome] += 1
+        if not self.given_up and self._failures[slot, outcome] < ATTEMPTS.get(outcome, DEFAULT_ATTEMPTS):
+            self.queue.append(slot)
+
+    def give_up(self, reason: str) -> None:
+        self.given_up = self.given_up or reason
+        self.queue.clear()
+
+    def _back_off(self, reading: Reading, retry_after: float, sent_at: float) -> None:
+        now = time.monotonic()
+        pause = retry_after
+        # Requests that were already under way when the last pause began belong to the same incident.
+        if sent_at >= self._paused_at:
+            self._pauses += 1
+            self._paused_at = now
+            pause = max(pause, min(LONGEST_PAUSE, FIRST_PAUSE * 2 ** (self._pauses - 1)) * random.uniform(0.5, 1))
+        if retry_after > LONGEST_RETRY_AFTER:
+            self.give_up(f"the server asks for a wait of {retry_after:.0f} s ({reading.detail})")
+        elif self._pauses > MAX_PAUSES:
+            self.give_up(f"still failing after {MAX_PAUSES} pauses ({reading.detail})")
+        self.resume_at = max(self.resume_at, now + pause)
+
+
+def _retry_after(reply: dict[str, Any]) -> float:
+    header = reply.get("headers", {}).get("retry-after", "0")
+    try:
+        return max(0.0, float(header))
+    except ValueError:
+        try:
+            return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
+        except ValueError:
+            return 0.0
