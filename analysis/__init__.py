@@ -1,0 +1,1 @@
+"""Ratings table in, tidy tables out."""

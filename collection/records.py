@@ -49,7 +49,10 @@ def slot_of(record: Record, design: Design) -> Slot | None:
     """The record's slot, or None if the study no longer has it."""
     labels = record["profile"]
     slot = Slot(
-        record["setting"], record["variant"], tuple(map(labels.get, design.study.attributes)), record["repetition"]
+        record["setting"],
+        record["variant"],
+        tuple(map(labels.get, design.study.attributes)),
+        record["repetition"],
     )
     return slot if len(labels) == len(slot.profile) and slot in design else None
 
@@ -74,7 +77,13 @@ def inconsistency(record: Record, scale: list[int]) -> str | None:
 
 def request_difference(sent: dict[str, Any], expected: dict[str, Any]) -> str:
     def lines(request: dict[str, Any]) -> list[str]:
-        return json.dumps(request, indent=1, ensure_ascii=False, sort_keys=True).replace("\\n", "\n").splitlines()
+        return (
+            json.dumps(request, indent=1, ensure_ascii=False, sort_keys=True)
+            .replace("\\n", "\n")
+            .splitlines()
+        )
 
-    changes = difflib.unified_diff(lines(sent), lines(expected), "as rated", "as the study asks", n=0, lineterm="")
+    changes = difflib.unified_diff(
+        lines(sent), lines(expected), "as rated", "as the study asks", n=0, lineterm=""
+    )
     return "\n".join(line for line in changes if not line.startswith("@@"))

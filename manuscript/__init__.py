@@ -1,0 +1,1 @@
+"""The manuscript, and the Quarto project around it."""

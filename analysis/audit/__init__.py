@@ -1,0 +1,1 @@
+"""Checking a document against the ledger, and the original paper against itself."""

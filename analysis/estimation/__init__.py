@@ -1,0 +1,1 @@
+"""The estimators: one file for each verb, over a shared regression on cell sums."""

@@ -1,0 +1,1 @@
+"""The ledger of reported numbers, the words around them, and the figures."""

@@ -1,0 +1,1 @@
+"""Reading a ratings table, and reducing it to cells."""

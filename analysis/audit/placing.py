@@ -1,0 +1,93 @@
+"""Finding the manuscript's sentences and rows in a document by their words alone, with the results masked."""
+
+from collections import Counter, defaultdict
+
+from evenhand.analysis.audit.expected import Unit
+from evenhand.analysis.audit.tokens import Token
+
+
+class Placement:
+    def __init__(self, units: list[Unit], tokens: list[Token]) -> None:
+        self._tokens, self._masks = tokens, tuple(token.mask for token in tokens)
+        self._starts_of: dict[str, list[int]] = defaultdict(list)
+        for position, mask in enumerate(self._masks):
+            self._starts_of[mask].append(position)
+        self.taken = [False] * len(tokens)
+        self.places: list[tuple[Unit, int]] = []
+        self._place(units)
+
+    def _place(self, units: list[Unit]) -> None:
+        twins = Counter(unit.masks for unit in units)
+        candidates = {unit: self._occurrences(unit) for unit in units}
+        anchors: dict[Unit, int] = {}
+        for unit in sorted(units, key=lambda unit: -len(unit.tokens)):
+            if (
+                not unit.is_row
+                and twins[unit.masks] == 1 == len(candidates[unit])
+                and self._take(unit, candidates[unit])
+            ):
+                anchors[unit] = candidates[unit][0]
+
+        # What could be in several places is sought in order, first between the sentences around it.
+        # Those that follow a table may be its caption, which some formats print above.
+        unplaced, low = [], 0
+        for index, unit in enumerate(units):
+            if unit in anchors:
+                low = low if self._near_row_before(units, index) else anchors[unit]
+                continue
+            later = (
+                anchors[u]
+                for i, u in enumerate(units[index:], index)
+                if u in anchors and not self._near_row_before(units, i)
+            )
+            high = next((start for start in later if start > low), len(self._tokens))
+            if not self._take(unit, [start for start in candidates[unit] if low <= start < high]):
+                unplaced.append(unit)
+        for unit in unplaced:
+            if not unit.is_row or twins[unit.masks] == 1 or len(candidates[unit]) == twins[unit.masks]:
+                self._take(unit, candidates[unit])
+        # A page break repeats a table's header, and an editor may repeat a sentence.
+        for unit in units:
+            while (
+                twins[unit.masks] == 1
+                and not (unit.is_row and unit.results)
+                and self._take(unit, candidates[unit])
+            ):
+                pass
+
+    @staticmethod
+    def _near_row_before(units: list[Unit], index: int) -> bool:
+        """Whether the unit is in the paragraph right after a table."""
+        while index and units[index - 1].text is units[index].text:
+            index -= 1
+        return index > 0 and units[index - 1].is_row
+
+    def _occurrences(self, unit: Unit) -> list[int]:
+        size = len(unit.masks)
+        found = [
+            start
+            for start in self._starts_of[unit.masks[0]]
+            if self._masks[start : start + size] == unit.masks
+            and (unit.is_row or self._is_sentence(start, start + size))
+        ]
+        if unit.is_row:
+            # Rows whose labels differ only in a number, such as "5%" and "15%", look alike when masked.
+            fixed = [i for i, m in enumerate(unit.mentions) if not m or m.claim.kind == "label"]
+            found = [s for s in found if all(self._tokens[s + i].key == unit.tokens[i].key for i in fixed)]
+        return found
+
+    def _is_sentence(self, start: int, end: int) -> bool:
+        return self._tokens[start].opens_sentence and (
+            end == len(self._tokens) or self._tokens[end].opens_sentence
+        )
+
+    def _take(self, unit: Unit, starts: list[int]) -> bool:
+        size = len(unit.tokens)
+        free = [start for start in starts if not any(self.taken[start : start + size])]
+        if not free:
+            return False
+        # A short row's pattern can also lie inside a longer row, so a whole line is the better fit.
+        start = next((start for start in free if self._is_sentence(start, start + size)), free[0])
+        self.taken[start : start + size] = [True] * size
+        self.places.append((unit, start))
+        return True

@@ -1,0 +1,78 @@
+"""Results that were typed into a manuscript's source instead of computed."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from evenhand.analysis.audit.documents import decode, read_bytes
+from evenhand.analysis.audit.findings import Finding
+from evenhand.analysis.audit.tokens import tokenize
+from evenhand.study.errors import InputError
+
+_INCLUDE = re.compile(r"\{\{<\s*include\s+(\S+\.q?md)\s*>\}\}")
+_SHOWN_OPTION = re.compile(r"(?:#\| *)?(?:title|subtitle|abstract|fig-cap|fig-alt|tbl-cap) *:")
+_FRONT_MATTER_OR_CELL = re.compile(r"\A---\n.*?\n---$|^```+.*?^```+[ \t]*$", re.M | re.S)
+_NOT_PROSE = re.compile(
+    r"""
+      `\{[a-z]+\}[^`]*` | <!--.*?--> | \{\{<.*?>\}\} | \[-?@[^\]]*\] | @[\w:-]+ | (?<=\])\([^)\s]*\) | ^[ ]*\d+[.)][ ]
+    | \{(?:[#.]|[\w-]+=)[^}\n]*\} | \$\$.*?\$\$ | \$(?![\d,.−-]+\$)(?=[^\s\d])[^$\n]*(?<=\S)\$ | \[\^\w+\]
+    """,
+    re.M | re.S | re.X,
+)
+# Inline code that only prints a literal is a typed result in disguise.
+_LITERAL_CODE = re.compile(r"`\{[a-z]+\}\s+(?=[\"']?[-−]?[\d.,]+%?[\"']?\s*`)")
+
+
+def read_source(path: Path) -> str:
+    try:
+        return decode(read_bytes(path))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def included_files(path: Path) -> list[Path]:
+    """The source and the files that it includes."""
+    files = [path]
+    for file in files:
+        names = _INCLUDE.findall(read_source(file))
+        files += [included for name in names if (included := (path.parent / name).resolve()) not in files]
+    return files
+
+
+def full_source(path: Path) -> str:
+    files = {file: read_source(file) for file in included_files(path)}
+    text = files[path]
+    for _ in range(len(files)):
+        text = _INCLUDE.sub(lambda match: files.pop((path.parent / match[1]).resolve(), ""), text)
+    return text
+
+
+def typed_results(path: Path) -> Iterator[Finding]:
+    for file in included_files(path):
+        source = read_source(file)
+        prose = _FRONT_MATTER_OR_CELL.sub(_shown_options, source)
+        prose = _NOT_PROSE.sub(_blank, _LITERAL_CODE.sub(_blank, prose))
+        lines = source.split("\n")
+        for token in tokenize(prose):
+            if token.kind == "number" and not token.weak:
+                line = prose.count("\n", 0, token.start) + 1
+                where = "" if file == path else f"{file.name}: "
+                yield Finding(
+                    "untraced",
+                    prose[token.start : token.end],
+                    where + lines[line - 1].strip()[:400],
+                    line=line,
+                )
+
+
+def _blank(match: re.Match[str]) -> str:
+    return re.sub(r"[^\n]", " ", match[0])
+
+
+def _shown_options(match: re.Match[str]) -> str:
+    """Of YAML and code, only titles, abstracts and captions reach the reader."""
+    lines, shown = [], False
+    for line in match[0].split("\n"):
+        shown = bool(_SHOWN_OPTION.match(line)) or (shown and line.startswith((" ", "#|  ")))
+        lines.append(line if shown else "")
+    return "\n".join(lines)

@@ -1,0 +1,18 @@
+bibliography: manuscript/references.bib
+execute:
+  echo: false
+  # A kernel kept alive between renders would go on running old code.
+  daemon: false
+format:
+  html:
+    toc: true
+    embed-resources: true
+    html-math-method: mathml
+    include-after-body: manuscript/provenance.html
+  typst:
+    papersize: a4
+    margin: {x: 2.3cm, y: 2.4cm}
+    fontsize: 10.5pt
+    citeproc: true
+    include-before-body: manuscript/print.typ
+  docx: default

@@ -1,0 +1,40 @@
+"""Running Quarto."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from evenhand.study.errors import CheckFailed, InputError, install_command, suggestion
+
+#: Each output's extension, and Quarto's name for its format.
+FORMATS = {"html": "html", "pdf": "typst", "docx": "docx"}
+
+
+def find_quarto() -> str:
+    found = shutil.which("quarto", path=Path(sys.executable).parent) or shutil.which("quarto")
+    if found is None:
+        raise InputError(
+            f"Quarto is not on the PATH. Run: {install_command('quarto')}\n"
+            "or, in a conda environment: conda install -c conda-forge quarto"
+        )
+    return found
+
+
+def check_formats(formats: Sequence[str]) -> None:
+    for name in formats:
+        if name not in FORMATS:
+            raise InputError(f"--to: no format {name!r}. {suggestion(name, FORMATS)}")
+
+
+def render(project: Path, formats: Sequence[str]) -> list[Path]:
+    command = [find_quarto(), "render", "--to", ",".join(FORMATS[name] for name in formats)]
+    environment = os.environ | {"QUARTO_PYTHON": sys.executable}
+    run = subprocess.run(
+        command, cwd=project, env=environment, capture_output=True, text=True, errors="replace"
+    )
+    if run.returncode:
+        raise CheckFailed(f"Quarto failed:\n{run.stderr[-3000:].strip()}")
+    return [project / "_output" / f"paper.{name}" for name in formats]

@@ -1,0 +1,136 @@
+"""plan, collect, status, freeze and verify."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import evenhand
+from evenhand.cli.terminal import show, show_frame, show_table, tell
+
+if TYPE_CHECKING:
+    from evenhand.collection.planning import ModelPlan
+    from evenhand.collection.standing import Status
+
+Study = Annotated[Path, typer.Argument(metavar="STUDY", help="A study file.")]
+Directory = Annotated[Path, typer.Argument(metavar="DIR", help="A directory that collect made.")]
+BaseUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="Send hosted models' requests here instead.")
+]
+
+
+def plan(study: Study, base_url: BaseUrl = None) -> None:
+    """Show prompts, calls, providers and cost. Asks for no rating."""
+    found = evenhand.plan(study, base_url=base_url)
+    design = found.design
+    for (setting, variant), prompt in found.samples.items():
+        show(f"--- {setting}, {variant} (SHA-256 {prompt.sha256[:12]})\n{prompt.text}\n")
+    show_table(["model", "served by", "calls", "cost (USD)"], map(_plan_row, found.models))
+    show(
+        f"\n{found.calls:,} calls: profiles {len(design.profiles):,} × prompts {len(design.arms)} × "
+        f"repetitions {design.study.repetitions} × models {len(found.models)}."
+    )
+    if costs := [model.cost for model in found.models if model.cost]:
+        low, high = map(sum, zip(*costs, strict=True))
+        unpriced = f" Models without a known price: {len(found.models) - len(costs)}." * (
+            len(costs) < len(found.models)
+        )
+        show(
+            f"Cost: ${low:,.2f} for bare answers, up to ${high:,.2f} if every reply uses the token limit.{unpriced}"
+        )
+    routes = {model.model.id: model.route for model in found.models if model.route and model.route.problem}
+    problems = (
+        f"Not checked: {route.problem}." if route.offline else f"{name}: {route.problem}"
+        for name, route in routes.items()
+    )
+    for message in (*dict.fromkeys(problems), *found.requirements):
+        tell(message)
+    raise typer.Exit(0 if found.ok else 1)
+
+
+def collect(
+    study: Study,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The dataset's directory.")],
+    base_url: BaseUrl = None,
+    concurrency: Annotated[int, typer.Option(metavar="N", help="Requests in flight over all models.")] = 16,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", help="The most to spend, over all waves.")
+    ] = None,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The deadline of one request.")] = 180,
+) -> None:
+    """Ask for the ratings. Run again to resume; freezes when complete."""
+    from evenhand.cli.progress import display
+
+    with display() as listener:
+        standing = evenhand.collect(
+            study,
+            out,
+            base_url=base_url,
+            concurrency=concurrency,
+            budget=budget,
+            timeout=timeout,
+            listener=listener,
+        )
+    _show_status(standing)
+    if not standing.complete:
+        tell(
+            f"Stopped: {standing.stopped_because}."
+            if standing.stopped_because
+            else "Some ratings are missing."
+        )
+        tell("Every reply is kept. Run collect again to go on, or freeze to leave the incomplete models out.")
+        raise typer.Exit(1)
+
+
+def status(directory: Directory) -> None:
+    """Show what is done, missing and failing. Exits with 1 while a rating is missing."""
+    standing = evenhand.status(directory)
+    _show_status(standing)
+    if any(model.failed for model in standing.models):
+        show("\nAttempts by level. The p-values test for a difference between levels, on first attempts.")
+        tests = evenhand.failure_tests(standing.attempts_by_level)
+        show_frame(tests[["attribute", "level", "attempts", "failed", "refused", "p_failed", "p_refused"]])
+    raise typer.Exit(0 if standing.complete or standing.frozen else 1)
+
+
+def freeze(directory: Directory) -> None:
+    """Seal what there is, leaving out the models that lack a rating."""
+    _show_status(evenhand.freeze(directory))
+
+
+def verify(directory: Directory) -> None:
+    """Rebuild every prompt, hash and score from the raw records."""
+    kept = [model for model in evenhand.verify(directory).models if not model.missing]
+    show(f"{directory}: all {sum(model.rated for model in kept):,} ratings follow from the raw records.")
+
+
+def _plan_row(entry: "ModelPlan") -> list[str]:
+    route = entry.route
+    served = (
+        entry.model.backend
+        if not route
+        else route.endpoint.tag
+        if route.endpoint
+        else "unchecked"
+        if route.offline
+        else "nobody"
+    )
+    return [
+        entry.model.id,
+        served,
+        f"{entry.calls:,}",
+        "{:,.2f} to {:,.2f}".format(*entry.cost) if entry.cost else "unknown",
+    ]
+
+
+def _show_status(standing: "Status") -> None:
+    show_table(
+        ["model", "rated", "missing", "failed", "refused", "spend (USD)"],
+        ([m.model, m.rated, m.missing, m.failed, m.refused, f"{m.spend:.4f}"] for m in standing.models),
+    )
+    for model in standing.models:
+        if model.missing:
+            show(f"{model.model} is {'left out' if standing.frozen else 'incomplete'}: {model.reason}")
+        if len(model.versions) > 1:
+            tell(f"Warning: {model.model} changed version during the study: {', '.join(model.versions)}")
+    show(f"{standing.directory} is {'frozen' if standing.frozen else 'not frozen'}.")
