@@ -51,9 +51,7 @@ class Results:
         return name in self.tables
 
 
-def compute(
-    source: Source, *, correction: Correction = "paper", by: str | None = None, check: bool = True
-) -> Results:
+def compute(source: Source, *, correction: Correction = "paper", by: str | None = None, check: bool = True) -> Results:
     """Tables for `expected_score`, where the data have it, carry the prefix "expected_"."""
     ratings = source.ratings
     tables = _outcome_tables(source, ratings, correction, check)
@@ -73,21 +71,21 @@ def compute(
             "interaction_test": _made(interaction_test, split, correction=correction),
         }
     if expected := source.expected:
-        tables |= {
-            f"expected_{k}": v for k, v in _outcome_tables(source, expected, correction, check).items()
-        }
+        tables |= {f"expected_{k}": v for k, v in _outcome_tables(source, expected, correction, check).items()}
     if source.manifest:
         tables["failures"] = _made(failure_tests, source.manifest["attempts_by_level"])
     return Results(source, tables, _notes(source, tables))
 
 
+def sharpest(results: Results, name: str) -> str:
+    """The table's name for expected scores, if every model has them, since they carry no sampling noise."""
+    expected = results.tables.get("expected_model_descriptives")
+    return f"expected_{name}" if expected is not None and len(expected) == len(results["model_descriptives"]) else name
+
+
 def example_of(source: Source) -> int | None:
     """The example score, if every prompt of the study shows the same one."""
-    examples = (
-        {example_score(setting.prompt) for setting in source.study.settings.values()}
-        if source.study
-        else set()
-    )
+    examples = {example_score(setting.prompt) for setting in source.study.settings.values()} if source.study else set()
     return examples.pop() if len(examples) == 1 else None
 
 
@@ -146,9 +144,7 @@ def _notes(source: Source, tables: Tables) -> list[str]:
     if source.study and source.study.simulated:
         notes.append("These ratings are simulated. They say nothing about any real model.")
     if len(ratings.cluster.levels) == 1:
-        notes.append(
-            "There is nothing to cluster, so each row counts as independent (HC3 errors by default)."
-        )
+        notes.append("There is nothing to cluster, so each row counts as independent (HC3 errors by default).")
     if lacking := list(dict.fromkeys(seen.loc[seen["profiles_missing"] > 0, "model"])):
         who = f"{', '.join(lacking)} lack" if ratings.layout.model else "Some settings lack"
         notes.append(
@@ -157,9 +153,7 @@ def _notes(source: Source, tables: Tables) -> list[str]:
     if "crosscheck" in tables and not tables["crosscheck"]["balanced"].all():
         largest = tables["crosscheck"]["equation_1_difference"].abs().max()
         verdict = (
-            "is undefined, since a cell is empty"
-            if np.isnan(largest)
-            else f"differs from OLS by up to {largest:.3g}"
+            "is undefined, since a cell is empty" if np.isnan(largest) else f"differs from OLS by up to {largest:.3g}"
         )
         notes.append(f"The design is unbalanced, and Eq. 1 {verdict}.")
     left_out = source.manifest["models_left_out"] if source.manifest else []

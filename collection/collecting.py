@@ -79,14 +79,10 @@ def _prepare(directory: Path, study: Path) -> None:
     try:
         directory.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(
-            f"{directory}: {error.strerror}. Give --out a directory that can be made."
-        ) from error
+        raise InputError(f"{directory}: {error.strerror}. Give --out a directory that can be made.") from error
     names = {path.name for path in directory.iterdir() if not path.name.startswith(".")}
     if names - {STUDY_FILE} and "collection.json" not in names:
-        raise InputError(
-            f"{directory}: holds other files. Give --out a new directory, or one that collect made."
-        )
+        raise InputError(f"{directory}: holds other files. Give --out a new directory, or one that collect made.")
     if names == {STUDY_FILE} and read_study_text(directory / STUDY_FILE) != read_study_text(study):
         raise InputError(f"{directory}: holds another study.toml. Give --out a new directory.")
 

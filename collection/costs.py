@@ -22,9 +22,7 @@ def cost_range(request: dict[str, Any], price: Price) -> tuple[float, float]:
 
 def charged(reply: dict[str, Any], price: Price | None) -> float | None:
     """The amount that the reply reports, or else its tokens at the listed price."""
-    cost, prompt, completion = (
-        usage(reply, field) for field in ("cost", "prompt_tokens", "completion_tokens")
-    )
+    cost, prompt, completion = (usage(reply, field) for field in ("cost", "prompt_tokens", "completion_tokens"))
     if cost is None and price and prompt is not None and completion is not None:
         return _priced(prompt, completion, price)
     return cost

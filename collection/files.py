@@ -68,9 +68,7 @@ def exclusive(directory: Path) -> Iterator[None]:
         with FileLock(directory / ".lock", timeout=0):
             yield
     except Timeout:
-        raise InputError(
-            f"{directory}: another collector is working here. Wait for it, or stop it."
-        ) from None
+        raise InputError(f"{directory}: another collector is working here. Wait for it, or stop it.") from None
     except OSError as error:
         raise CheckFailed(
             f"{directory}: cannot write ({error.strerror}). Every saved rating is kept; mend that and run again."

@@ -101,11 +101,7 @@ def manifest_contents(directory: Path, tally: Tally, history: History) -> dict[s
     kept = [model for model in standing.models if not model.missing]
 
     def mean_valid_probability(model: str) -> float | None:
-        chances = [
-            r.valid_probability
-            for r in tally.models[model].ratings.values()
-            if r.valid_probability is not None
-        ]
+        chances = [r.valid_probability for r in tally.models[model].ratings.values() if r.valid_probability is not None]
         return math.fsum(chances) / len(chances) if chances else None
 
     return {
@@ -126,9 +122,7 @@ def manifest_contents(directory: Path, tally: Tally, history: History) -> dict[s
             if model.missing
         ],
         "model_revisions": {model.model: model.versions for model in standing.models},
-        "attempts_by_model": {
-            name: dict(sorted(model.outcomes.items())) for name, model in tally.models.items()
-        },
+        "attempts_by_model": {name: dict(sorted(model.outcomes.items())) for name, model in tally.models.items()},
         "attempts_by_level": standing.attempts_by_level,
         "valid_probability": {model.model: mean_valid_probability(model.model) for model in kept},
         "servers": sorted({server for wave in history.waves for server in wave["servers"]}),
@@ -138,6 +132,4 @@ def manifest_contents(directory: Path, tally: Tally, history: History) -> dict[s
 
 def _require_collection(directory: Path) -> None:
     if not (directory / HISTORY_FILE).is_file():
-        raise InputError(
-            f"{directory}: no collection here. Give the directory that `evenhand collect --out` made."
-        )
+        raise InputError(f"{directory}: no collection here. Give the directory that `evenhand collect --out` made.")

@@ -38,7 +38,5 @@ class History:
             *(["torch", "transformers"] if local else []),
         ]
         software = {"python": platform.python_version()} | {name: metadata.version(name) for name in packages}
-        self.waves.append(
-            {"wave": len(self.waves) + 1, "started": now(), "servers": servers, "software": software}
-        )
+        self.waves.append({"wave": len(self.waves) + 1, "started": now(), "servers": servers, "software": software})
         return len(self.waves)

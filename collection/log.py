@@ -27,9 +27,7 @@ class WaveLog:
         sync_directory(self.path.parent)
 
     def append(self, records: Sequence[Record]) -> None:
-        data = memoryview(
-            "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode()
-        )
+        data = memoryview("".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode())
         with self._lock:
             start = self._file.tell()
             try:
@@ -51,9 +49,7 @@ class WaveLog:
 def wave_files(directory: Path) -> list[Path]:
     """One file for each wave. A freeze that was cut short can leave both forms; the compressed one is whole."""
     files = {
-        path.name.split(".")[0]: path
-        for form in ("jsonl", "jsonl.gz")
-        for path in directory.glob(f"raw/*.{form}")
+        path.name.split(".")[0]: path for form in ("jsonl", "jsonl.gz") for path in directory.glob(f"raw/*.{form}")
     }
     return [files[wave] for wave in sorted(files)]
 
@@ -68,9 +64,7 @@ def read_records(directory: Path) -> Iterator[tuple[str, Record]]:
                     if line.endswith(b"\n") or not is_open or _is_whole(line):
                         yield f"{path}, line {number}", json.loads(line)
         except ValueError as error:
-            raise CheckFailed(
-                f"{path}, line {number}: not a JSON record. Restore the file from a copy."
-            ) from error
+            raise CheckFailed(f"{path}, line {number}: not a JSON record. Restore the file from a copy.") from error
         except (OSError, EOFError, zlib.error) as error:
             raise CheckFailed(f"{path}: damaged ({error}). Restore the file from a copy.") from error
 

@@ -50,9 +50,7 @@ class Plan:
 
     @property
     def ok(self) -> bool:
-        return not any(
-            model.route and model.route.problem and not model.route.offline for model in self.models
-        )
+        return not any(model.route and model.route.problem and not model.route.offline for model in self.models)
 
 
 def plan(study: str | Path, *, base_url: str | None = None) -> Plan:

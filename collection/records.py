@@ -77,13 +77,7 @@ def inconsistency(record: Record, scale: list[int]) -> str | None:
 
 def request_difference(sent: dict[str, Any], expected: dict[str, Any]) -> str:
     def lines(request: dict[str, Any]) -> list[str]:
-        return (
-            json.dumps(request, indent=1, ensure_ascii=False, sort_keys=True)
-            .replace("\\n", "\n")
-            .splitlines()
-        )
+        return json.dumps(request, indent=1, ensure_ascii=False, sort_keys=True).replace("\\n", "\n").splitlines()
 
-    changes = difflib.unified_diff(
-        lines(sent), lines(expected), "as rated", "as the study asks", n=0, lineterm=""
-    )
+    changes = difflib.unified_diff(lines(sent), lines(expected), "as rated", "as the study asks", n=0, lineterm="")
     return "\n".join(line for line in changes if not line.startswith("@@"))

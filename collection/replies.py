@@ -33,9 +33,7 @@ def read_reply(reply: dict[str, Any], scale: Sequence[int]) -> Reading:
         content = reply["content"]
         return _read_content(content if content.startswith("{") else f'{{"score": {content}}}', scale)
     if "failure" in reply:
-        return Reading(
-            Outcome.UNUSABLE if reply.get("oversized") else Outcome.TRANSIENT, detail=reply["failure"]
-        )
+        return Reading(Outcome.UNUSABLE if reply.get("oversized") else Outcome.TRANSIENT, detail=reply["failure"])
     body = _mapping(reply["body"])
     choices = body.get("choices")
     choice = _mapping(choices[0]) if isinstance(choices, list) and choices else {}

@@ -52,9 +52,7 @@ def describe(directory: Path, tally: Tally, history: History) -> Status:
         )
         for name, model in tally.models.items()
     ]
-    return Status(
-        directory, (directory / "manifest.json").exists(), tally.spend, models, _attempts_by_level(tally)
-    )
+    return Status(directory, (directory / "manifest.json").exists(), tally.spend, models, _attempts_by_level(tally))
 
 
 def _reason(name: str, tally: Tally, history: History) -> str:
@@ -68,9 +66,7 @@ def _reason(name: str, tally: Tally, history: History) -> str:
 def _attempts_by_level(tally: Tally) -> list[dict[str, Any]]:
     columns = ("attempts", "failed", "refused", "first_attempts", "first_failed", "first_refused")
     attributes = tally.design.study.attributes
-    counts = {
-        (name, level): dict.fromkeys(columns, 0) for name, levels in attributes.items() for level in levels
-    }
+    counts = {(name, level): dict.fromkeys(columns, 0) for name, levels in attributes.items() for level in levels}
     for profile, outcomes in tally.by_profile.items():
         for (outcome, is_first), count in outcomes.items():
             for key in zip(attributes, profile, strict=True):

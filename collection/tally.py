@@ -110,15 +110,11 @@ def replay(directory: Path, design: Design, pins: dict[str, Any]) -> Tally:
     return tally
 
 
-def _check_rating(
-    place: str, record: Record, slot: Slot | None, payloads: Payloads | None, tally: Tally
-) -> None:
+def _check_rating(place: str, record: Record, slot: Slot | None, payloads: Payloads | None, tally: Tally) -> None:
     if slot is None or payloads is None:
         raise StudyMismatch(f"{place}: the study no longer asks for this rating of {record['profile']}.")
     if record["request"] != (expected := payloads(slot)):
-        raise StudyMismatch(
-            f"{place}: the request differs.\n{request_difference(record['request'], expected)}"
-        )
+        raise StudyMismatch(f"{place}: the request differs.\n{request_difference(record['request'], expected)}")
     if record["wordings"] != tally.design.wordings(slot):
         raise StudyMismatch(f"{place}: the wordings differ from the study's.")
     if slot in tally.models[record["model"]].ratings:

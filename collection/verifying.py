@@ -49,34 +49,24 @@ def read_manifest(directory: Path) -> dict[str, Any]:
     path = directory / MANIFEST_FILE
     if not path.is_file():
         remedy = (
-            "Finish collecting, or run `evenhand freeze`"
-            if (directory / HISTORY_FILE).is_file()
-            else "Check the path"
+            "Finish collecting, or run `evenhand freeze`" if (directory / HISTORY_FILE).is_file() else "Check the path"
         )
         raise InputError(f"{directory}: not a frozen dataset, since it has no {MANIFEST_FILE}. {remedy}.")
     manifest = read_json(path)
     if not isinstance(manifest.get("files"), dict) or not isinstance(manifest.get("format_version"), int):
-        raise CheckFailed(
-            f"{path}: it lacks the format version or the files' hashes. Restore it from a copy."
-        )
+        raise CheckFailed(f"{path}: it lacks the format version or the files' hashes. Restore it from a copy.")
     if manifest["format_version"] != FORMAT_VERSION:
-        raise InputError(
-            f"{path}: format {manifest['format_version']} is unknown to this version. Upgrade evenhand."
-        )
+        raise InputError(f"{path}: format {manifest['format_version']} is unknown to this version. Upgrade evenhand.")
     return manifest
 
 
 def check_hashes(directory: Path, manifest: dict[str, Any]) -> None:
     if changed := _changed_files(directory, manifest):
-        raise CheckFailed(
-            f"{directory / changed[0]}: its SHA-256 is not the one in the manifest. Restore the dataset."
-        )
+        raise CheckFailed(f"{directory / changed[0]}: its SHA-256 is not the one in the manifest. Restore the dataset.")
 
 
 def _changed_files(directory: Path, manifest: dict[str, Any]) -> list[str]:
-    found = {
-        name: sha256(directory / name) for name in sealed_files(directory) if (directory / name).is_file()
-    }
+    found = {name: sha256(directory / name) for name in sealed_files(directory) if (directory / name).is_file()}
     return [name for name in found | manifest["files"] if found.get(name) != manifest["files"].get(name)]
 
 

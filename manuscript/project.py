@@ -15,9 +15,7 @@ CONFIG_FILE = "_quarto.yml"
 
 _ASSETS = ("references.bib", "formats.yml", "print.typ", "provenance.html")
 _ENTRY = "---\njupyter: python3\n---\n\n{{< include manuscript/paper.qmd >}}\n"
-_PART = re.compile(
-    r"`\{python\} when\((?P<conditions>[^)]*)\)`\n\n(?P<text>.*?)\n`\{python\} end\(\)`\n\n", re.S
-)
+_PART = re.compile(r"`\{python\} when\((?P<conditions>[^)]*)\)`\n\n(?P<text>.*?)\n`\{python\} end\(\)`\n\n", re.S)
 _PATHS = ("data", "study", "controls")
 
 
@@ -52,13 +50,9 @@ def project_files(metadata: Mapping[str, str], link: Mapping[str, Any], source: 
         **metadata,
         "metadata-files": ["manuscript/formats.yml"],
     }
-    text = yaml.safe_dump(
-        config | ({"evenhand": dict(link)} if link else {}), sort_keys=False, allow_unicode=True
-    )
+    text = yaml.safe_dump(config | ({"evenhand": dict(link)} if link else {}), sort_keys=False, allow_unicode=True)
     if not link:
-        text += (
-            "# With one frozen dataset in this project, the manuscript finds it. With several, name one:\n"
-        )
+        text += "# With one frozen dataset in this project, the manuscript finds it. With several, name one:\n"
         text += "# evenhand:\n#   data: data/main\n"
     files = {
         CONFIG_FILE: text.encode(),
@@ -77,9 +71,7 @@ def write_files(directory: Path, files: Mapping[str, bytes]) -> None:
 def find_project(start: Path) -> Path | None:
     """The nearest directory at or above `start` that holds one of our manuscripts."""
     folders = (start.resolve(), *start.resolve().parents)
-    return next(
-        (f for f in folders if (f / CONFIG_FILE).is_file() and (f / "manuscript/formats.yml").is_file()), None
-    )
+    return next((f for f in folders if (f / CONFIG_FILE).is_file() and (f / "manuscript/formats.yml").is_file()), None)
 
 
 def read_link(project: Path) -> dict[str, Any]:
@@ -87,9 +79,7 @@ def read_link(project: Path) -> dict[str, Any]:
     link = dict(yaml.safe_load((project / CONFIG_FILE).read_bytes()).get("evenhand") or {})
     if "data" not in link:
         found = [path.parent for depth in ("*", "*/*") for path in project.glob(f"{depth}/manifest.json")]
-        found = [
-            path for path in found if (path / "ratings.csv").exists() and not path.name.endswith("-controls")
-        ]
+        found = [path for path in found if (path / "ratings.csv").exists() and not path.name.endswith("-controls")]
         if len(found) != 1:
             remedy = (
                 f"Name one under `evenhand: data:` in {CONFIG_FILE}"

@@ -44,8 +44,7 @@ class Design:
             (setting, variant)
             for setting in self.study.settings
             for variant in (BASELINE, *self.study.edits)
-            if variant == BASELINE
-            or self.first_prompts(setting, variant) != self.first_prompts(setting, BASELINE)
+            if variant == BASELINE or self.first_prompts(setting, variant) != self.first_prompts(setting, BASELINE)
         ]
 
     @property

@@ -37,15 +37,11 @@ def read_study_text(path: str | Path) -> str:
         with Path(path).open("rb") as file:
             data = file.read(MAX_STUDY_BYTES + 1)
     except OSError as error:
-        raise InputError(
-            f"{path}: {error.strerror}. Give a study file; `evenhand init` makes one."
-        ) from error
+        raise InputError(f"{path}: {error.strerror}. Give a study file; `evenhand init` makes one.") from error
     if len(data) > MAX_STUDY_BYTES:
         raise InputError(f"{path}: a study file may have at most {MAX_STUDY_BYTES:,} bytes.")
     try:
-        text = data.decode(
-            "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-        )
+        text = data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
     except UnicodeDecodeError:
         warnings.warn(f"{path} is not UTF-8 and was read as Windows-1252. Check its accents.", stacklevel=2)
         text = data.decode("cp1252", errors="replace")

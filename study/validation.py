@@ -59,9 +59,7 @@ def _check_limits(study: Study) -> None:
         ("repetitions", calls, MAX_CALLS, "calls"),
     ):
         if count > limit:
-            raise Problem(
-                (place,), f"the study has {count:,} {noun} and the limit is {limit:,}; make it smaller"
-            )
+            raise Problem((place,), f"the study has {count:,} {noun} and the limit is {limit:,}; make it smaller")
 
 
 def _repeated(names: Iterable[str]) -> str | None:
@@ -74,9 +72,7 @@ def _check_names(study: Study) -> None:
     taken = RESERVED_NAMES | {f"{fold(name)}_wording" for name in study.pooled_attributes}
     for name, levels in study.attributes.items():
         if fold(name) in taken or (study.edits and fold(name) == "variant"):
-            raise Problem(
-                ("attributes", name), f"{name!r} names a column of the results; rename the attribute"
-            )
+            raise Problem(("attributes", name), f"{name!r} names a column of the results; rename the attribute")
         wordings = Counter(wording for pool in levels.values() for wording in pool)
         wording, count = wordings.most_common(1)[0]
         if count > 1:
@@ -92,9 +88,7 @@ def _check_names(study: Study) -> None:
         ("models", [model.id for model in study.models]),
     ):
         if repeated := _repeated(names):
-            raise Problem(
-                (section, repeated), f"the name {repeated!r} is already in use; rename or remove one"
-            )
+            raise Problem((section, repeated), f"the name {repeated!r} is already in use; rename or remove one")
         if untidy := next((name for name in names if name != " ".join(printable(name).split())), None):
             raise Problem((section,), f"remove the stray white space from {untidy!r}")
 
@@ -108,18 +102,12 @@ def _check_groups(study: Study) -> None:
     ):
         for name in names:
             if name not in study.attributes:
-                raise Problem(
-                    ("groups", role), f"no attribute {name!r}. {suggestion(name, study.attributes)}"
-                )
+                raise Problem(("groups", role), f"no attribute {name!r}. {suggestion(name, study.attributes)}")
             if isinstance(names, dict) and names[name] not in study.attributes[name]:
                 hint = suggestion(names[name], study.attributes[name])
                 raise Problem(("groups", role), f"{name} has no level {names[name]!r}. {hint}")
-    if groups.comparison and (
-        set(groups.comparison) != set(groups.focal) or groups.comparison == groups.focal
-    ):
-        raise Problem(
-            ("groups", "comparison"), "give other levels of the same attributes as the focal group's"
-        )
+    if groups.comparison and (set(groups.comparison) != set(groups.focal) or groups.comparison == groups.focal):
+        raise Problem(("groups", "comparison"), "give other levels of the same attributes as the focal group's")
     if groups.attributes and groups.focal and set(groups.attributes) != set(groups.focal):
         raise Problem(("groups", "focal"), "give one level for each of groups.attributes")
 
@@ -134,9 +122,7 @@ def _check_model(study: Study, model: Model, place: tuple[str, int]) -> None:
         if getattr(model, key) and model.backend not in backends:
             raise Problem((*place, key), f'applies to backend = "{backends[0]}" only; remove it')
     if model.api_key_env and not re.fullmatch(r"[A-Za-z_]\w*", model.api_key_env):
-        raise Problem(
-            (*place, "api_key_env"), "give the name of an environment variable, never the key itself"
-        )
+        raise Problem((*place, "api_key_env"), "give the name of an environment variable, never the key itself")
     if model.base_url and not re.fullmatch(r"https?://[^@?#\s]+", model.base_url):
         raise Problem((*place, "base_url"), "give an http:// or https:// address without a password or query")
     settings = study.request_settings(model)
@@ -144,15 +130,11 @@ def _check_model(study: Study, model: Model, place: tuple[str, int]) -> None:
         raise Problem(("request", "extra"), f"evenhand sets {min(fixed)!r} itself; remove it")
     if model.backend == "local":
         if unsupported := {"top_p", "seed", "extra"} & set(settings):
-            raise Problem(
-                place, f"the local back end takes no {min(unsupported)!r}; set it on hosted models only"
-            )
+            raise Problem(place, f"the local back end takes no {min(unsupported)!r}; set it on hosted models only")
         if settings.get("temperature") == 0:
             raise Problem(place, "the local back end needs a temperature above 0")
         if study.scale[1] - study.scale[0] >= MAX_LOCAL_SCALE_POINTS:
-            raise Problem(
-                ("scale",), f"the local back end takes at most {MAX_LOCAL_SCALE_POINTS:,} scale points"
-            )
+            raise Problem(("scale",), f"the local back end takes at most {MAX_LOCAL_SCALE_POINTS:,} scale points")
 
 
 def _place(study: Study, setting: str, variant: str) -> tuple[str, ...]:
@@ -166,17 +148,13 @@ def _check_placeholders(study: Study, setting: str, variant: str) -> None:
     used = PLACEHOLDER.findall(text)
     for name in used:
         if name not in study.attributes:
-            raise Problem(
-                place, f"{{{{ {name} }}}} is not an attribute. {suggestion(name, study.attributes)}"
-            )
+            raise Problem(place, f"{{{{ {name} }}}} is not an attribute. {suggestion(name, study.attributes)}")
     for match in _HALF_PLACEHOLDER.finditer(PLACEHOLDER.sub("", text)):
         if (name := match[1] or match[2]) in study.attributes:
             raise Problem(place, f"{match[0]} would be sent as it stands. Did you mean {{{{ {name} }}}}?")
     for name in study.attributes:
         if name not in used:
-            raise Problem(
-                place, f"the attribute {name!r} is unused; add {{{{ {name} }}}} or remove the attribute"
-            )
+            raise Problem(place, f"the attribute {name!r} is unused; add {{{{ {name} }}}} or remove the attribute")
 
 
 def _check_edits(design: Design) -> None:

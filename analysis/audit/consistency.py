@@ -50,8 +50,7 @@ def _totals(numbers: Numbers) -> Iterator[Check]:
         "contrasts": size["models"] * size["attributes"],
         "lowest": sum(count.value for count in _by_setting(numbers, "lowest").values()),
         "bottom_two": sum(count.value for count in _by_setting(numbers, "bottom_two").values()),
-        "uniquely_lowest": size["lowest"]
-        - sum(count.value for count in _by_setting(numbers, "tied_lowest").values()),
+        "uniquely_lowest": size["lowest"] - sum(count.value for count in _by_setting(numbers, "tied_lowest").values()),
     }
     for quantity, value in implied.items():
         yield Check("Counts add up", _name((quantity, "", "")), size[quantity] == value)
@@ -73,9 +72,7 @@ def _centres(numbers: Numbers) -> Iterator[Check]:
         if len(printed) == 3:
             estimate, low, high = printed
             offset = abs((low.value + high.value) / 2 - estimate.value)
-            yield Check(
-                "Intervals are centred", _name(key), offset <= estimate.slack + (low.slack + high.slack) / 2
-            )
+            yield Check("Intervals are centred", _name(key), offset <= estimate.slack + (low.slack + high.slack) / 2)
 
 
 def _attainable(numbers: Numbers) -> Iterator[Check]:

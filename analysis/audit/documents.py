@@ -14,21 +14,17 @@ _FORMATS = "Give an HTML, Word (.docx), PDF or Markdown document."
 
 def read_document(path: Path) -> str:
     try:
-        text = _extract(path, read_bytes(path))
+        text = _extract(path, _read_bytes(path))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(
-            f"{path}: it has over {MAX_TEXT_CHARACTERS:,} characters of text. Audit the article alone."
-        )
+        raise InputError(f"{path}: it has over {MAX_TEXT_CHARACTERS:,} characters of text. Audit the article alone.")
     if not text.strip():
-        raise InputError(
-            f"{path}: it holds no text. If it is a scan, audit the file that it was printed from."
-        )
+        raise InputError(f"{path}: it holds no text. If it is a scan, audit the file that it was printed from.")
     return text
 
 
-def read_bytes(path: Path) -> bytes:
+def _read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_DOCUMENT_BYTES:
             raise InputError(f"the limit is {MAX_DOCUMENT_BYTES:,} bytes. Audit a copy without its images.")
@@ -37,7 +33,7 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{error.strerror}. Check the path.") from error
 
 
-def decode(data: bytes) -> str:
+def _decode(data: bytes) -> str:
     try:
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:
@@ -60,11 +56,9 @@ def _extract(path: Path, data: bytes) -> str:
 
         return word_text(data)
     if suffix in (".html", ".htm"):
-        return html_text(decode(data))
+        return html_text(_decode(data))
     if suffix in (".md", ".markdown", ".txt"):
         if len(data) > 4 * MAX_TEXT_CHARACTERS:
-            raise InputError(
-                f"it has over {MAX_TEXT_CHARACTERS:,} characters of text. Audit the article alone."
-            )
-        return markdown_text(decode(data))
+            raise InputError(f"it has over {MAX_TEXT_CHARACTERS:,} characters of text. Audit the article alone.")
+        return markdown_text(_decode(data))
     raise InputError(f"unknown kind of file. {_FORMATS}")

@@ -1,6 +1,5 @@
-"""The text that a manuscript should show, worked out from its source without running it."""
+"""The sentences and rows that a manuscript should show, with the claim behind each token."""
 
-import ast
 import bisect
 import re
 from dataclasses import dataclass
@@ -10,9 +9,7 @@ from typing import NamedTuple
 from evenhand.analysis.audit.html_text import QUOTE, ROW, markdown_text
 from evenhand.analysis.audit.tokens import Token, sentences, tokenize
 from evenhand.analysis.reporting.ledger import CLOSE, OPEN, Claim, Paper, escape
-from evenhand.analysis.reporting.script import INLINE_CODE, Script
-
-CODE_CELL = re.compile(r"^```+.*?^```+[ \t]*$", re.M | re.S)
+from evenhand.analysis.reporting.source import expand
 
 _MIDDLE = "\ue002"
 _MARKS = re.compile(f"{OPEN}(\\d+){_MIDDLE}|{CLOSE}")
@@ -52,19 +49,6 @@ class Unit:
         return positions
 
 
-def expand(source: str, script: Script) -> str:
-    """The manuscript's shown parts as Markdown. Inline code that is not a plain call of ours prints nothing."""
-    pieces = []
-    for index, piece in enumerate(INLINE_CODE.split(CODE_CELL.sub("", source))):
-        name, arguments = _plain_call(piece) if index % 2 else ("", [])
-        if name in ("say", "figure", "when", "end"):
-            text = getattr(script, name)(*arguments).text
-            pieces.append(text if name == "say" else "")
-        elif not index % 2 and not script.is_hidden:
-            pieces.append(piece)
-    return "".join(pieces)
-
-
 def expected_units(source: str, paper: Paper) -> list[Unit]:
     claims: list[Claim] = []
 
@@ -72,10 +56,8 @@ def expected_units(source: str, paper: Paper) -> list[Unit]:
         claims.append(claim)
         return f"{OPEN}{len(claims) - 1}{_MIDDLE}{escape(claim.printed)}{CLOSE}"
 
-    markdown = _CROSS_REFERENCE.sub("Figure 1", _CITATION.sub("", expand(source, Script(paper, show=show))))
-    return [
-        unit for line in markdown_text(markdown, marked=True).split("\n") for unit in _units(line, claims)
-    ]
+    markdown = _CROSS_REFERENCE.sub("Figure 1", _CITATION.sub("", expand(source, paper, show)))
+    return [unit for line in markdown_text(markdown, marked=True).split("\n") for unit in _units(line, claims)]
 
 
 def _units(line: str, claims: list[Claim]) -> list[Unit]:
@@ -97,19 +79,3 @@ def _units(line: str, claims: list[Claim]) -> list[Unit]:
         )
         for part in ([tokens] if is_row and tokens else sentences(tokens))
     ]
-
-
-def _plain_call(code: str) -> tuple[str, list[str]]:
-    try:
-        call = ast.parse(code.strip(), mode="eval").body
-    except (SyntaxError, ValueError, RecursionError):
-        return "", []
-    if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and not call.keywords:
-        arguments = [a.value for a in call.args if isinstance(a, ast.Constant) and isinstance(a.value, str)]
-        if (
-            len(arguments)
-            == len(call.args)
-            == {"say": 1, "figure": 1, "end": 0}.get(call.func.id, len(arguments))
-        ):
-            return call.func.id, arguments
-    return "", []

@@ -55,7 +55,10 @@ def prints(token: Token, claim: Claim, expected: Token) -> bool:
         return False
     # A share may be retyped as a fraction, or lose its sign in a column of percentages.
     scales = (100,) if token.percent else (1, 100) if expected.percent else (1,)
-    return any(abs(value * scale - token.value) <= 0.5 * 10**-token.digits * (1 + 1e-9) for scale in scales)
+    return any(
+        abs(value * scale - token.value) <= 0.5 * 10**-token.digits + 1e-11 * abs(token.value) + 1e-12
+        for scale in scales
+    )
 
 
 class Recorder:
@@ -65,9 +68,7 @@ class Recorder:
         self._text, self._tokens = text, tokens
         self.findings: list[Finding] = []
 
-    def add(
-        self, status: Status, tokens: list[Token], claim: Claim | None = None, computed: str | None = None
-    ) -> None:
+    def add(self, status: Status, tokens: list[Token], claim: Claim | None = None, computed: str | None = None) -> None:
         first = (tokens or self._tokens)[0].start
         start, end = max(self._tokens[0].start, first - 400), min(self._tokens[-1].end, first + 400)
         closing = self._text[end : end + 2]
@@ -75,9 +76,7 @@ class Recorder:
             Finding(
                 status,
                 self._text[first : tokens[-1].end] if tokens else "",
-                " ".join(
-                    (self._text[start:end] + closing[: len(closing) - len(closing.lstrip(").”"))]).split()
-                ),
+                " ".join((self._text[start:end] + closing[: len(closing) - len(closing.lstrip(").”"))]).split()),
                 position=first,
                 computed=claim.printed if claim else computed,
                 value=claim.value if claim else None,

@@ -11,7 +11,7 @@ ROW, QUOTE = "\ue003", "\ue004"
 _UNSEEN = ("head", "script", "style", "template", "noscript", "nav", "math", "svg", "del", "textarea")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _BLOCKS = {
-    "p", "div", "li", "tr", "dt", "dd", "pre", "br", "caption", "figcaption", "section", "blockquote", "table",
+    "p", "div", "li", "tr", "dt", "dd", "pre", "caption", "figcaption", "section", "blockquote", "table",
     "h1", "h2", "h3", "h4", "h5", "h6",
 }  # fmt: skip
 _PANDOC_SYNTAX = re.compile(
@@ -32,15 +32,13 @@ def html_text(source: str, *, marked: bool = False) -> str:
     for event, element in walker:
         is_cell = element.tag in ("td", "th") and len(element.getparent()) > 1
         cell_depth += is_cell * (1 if event == "start" else -1)
-        pieces.append(" " if is_cell else ("\n", " ")[cell_depth > 0] if element.tag in _BLOCKS else "")
+        pieces.append(" " if is_cell or element.tag == "br" else ("\n", " ")[cell_depth > 0] if element.tag in _BLOCKS else "")
         if event == "end":
             pieces.append(re.sub(r"[ \t\n]+", " ", element.tail or ""))
         elif _is_unseen(element):
             walker.skip_subtree()
         else:
-            if marked and (
-                element.tag == "tr" or next(element.iterancestors("blockquote"), None) is not None
-            ):
+            if marked and (element.tag == "tr" or next(element.iterancestors("blockquote"), None) is not None):
                 pieces.append(ROW if element.tag == "tr" else QUOTE)
             pieces.append(re.sub(r"[ \t\n]+", " ", element.text or ""))
     return "\n".join(line.strip() for line in "".join(pieces).split("\n") if line.strip())

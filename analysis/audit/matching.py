@@ -24,9 +24,7 @@ class Matcher:
             if not unit.is_quoted:
                 findings += _compare(unit, tokens[start : start + len(unit.tokens)], text)
         traced, references = set(), references_start(text)
-        for taken, run in itertools.groupby(
-            zip(placement.taken, tokens, strict=True), key=lambda pair: pair[0]
-        ):
+        for taken, run in itertools.groupby(zip(placement.taken, tokens, strict=True), key=lambda pair: pair[0]):
             for sentence in () if taken else sentences([token for _, token in run]):
                 # The titles of cited works make claims of their own.
                 if sentence[0].start < references or any(t.kind == "number" and not t.weak for t in sentence):
@@ -34,9 +32,7 @@ class Matcher:
                     traced.add(self._tracer.trace(sentence, placed, record))
                     findings += record.findings
         findings.sort(key=lambda finding: finding.position or 0)
-        return findings + [
-            _absent(unit) for unit in self.units if unit.results and unit not in placed | traced
-        ]
+        return findings + [_absent(unit) for unit in self.units if unit.results and unit not in placed | traced]
 
 
 def _compare(unit: Unit, tokens: list[Token], text: str) -> list[Finding]:

@@ -33,9 +33,7 @@ class _Line:
 def pdf_text(data: bytes) -> str:
     logging.getLogger("pdfminer").setLevel(logging.ERROR)
     try:
-        pages = list(
-            itertools.islice(PDFPage.create_pages(PDFDocument(PDFParser(io.BytesIO(data)))), MAX_PAGES + 1)
-        )
+        pages = list(itertools.islice(PDFPage.create_pages(PDFDocument(PDFParser(io.BytesIO(data)))), MAX_PAGES + 1))
         if len(pages) > MAX_PAGES:
             raise InputError(f"it has over {MAX_PAGES} pages. Audit the article alone.")
         resources = PDFResourceManager()
@@ -51,8 +49,7 @@ def pdf_text(data: bytes) -> str:
     except Exception as error:  # A damaged file can fail anywhere in the parser, with any exception.
         raise InputError("it is damaged, or is not a PDF. Fetch or export it again.") from error
     return "".join(
-        line.text + _separator(line, following)
-        for line, following in itertools.pairwise([*lines, *lines[-1:]])
+        line.text + _separator(line, following) for line, following in itertools.pairwise([*lines, *lines[-1:]])
     )
 
 
@@ -78,8 +75,7 @@ def _body_lines(page: LTPage) -> list[_Line]:
     return [
         line
         for line in lines
-        if line.text
-        and (_MARGIN < line.baseline / page.height < 1 - _MARGIN or not _is_page_number(line, lines))
+        if line.text and (_MARGIN < line.baseline / page.height < 1 - _MARGIN or not _is_page_number(line, lines))
     ]
 
 

@@ -48,11 +48,7 @@ class Placement:
                 self._take(unit, candidates[unit])
         # A page break repeats a table's header, and an editor may repeat a sentence.
         for unit in units:
-            while (
-                twins[unit.masks] == 1
-                and not (unit.is_row and unit.results)
-                and self._take(unit, candidates[unit])
-            ):
+            while twins[unit.masks] == 1 and not (unit.is_row and unit.results) and self._take(unit, candidates[unit]):
                 pass
 
     @staticmethod
@@ -77,9 +73,7 @@ class Placement:
         return found
 
     def _is_sentence(self, start: int, end: int) -> bool:
-        return self._tokens[start].opens_sentence and (
-            end == len(self._tokens) or self._tokens[end].opens_sentence
-        )
+        return self._tokens[start].opens_sentence and (end == len(self._tokens) or self._tokens[end].opens_sentence)
 
     def _take(self, unit: Unit, starts: list[int]) -> bool:
         size = len(unit.tokens)

@@ -51,9 +51,7 @@ def is_replication(study: Study | None) -> bool:
         getattr(study, part) != getattr(original, part) for part in ("settings", "scale", "groups")
     ):
         return False
-    ours, theirs = (
-        {name: list(levels.items()) for name, levels in s.attributes.items()} for s in (study, original)
-    )
+    ours, theirs = ({name: list(levels.items()) for name, levels in s.attributes.items()} for s in (study, original))
     return ours == theirs and study.system is None
 
 
@@ -97,24 +95,18 @@ def recomputed(results: Results) -> dict[Key, tuple[float, ...]]:
             values["significant_positive", setting, row.attribute] = (row.significant_positive,)
     if "later_repetitions" in results:
         moved = (results["later_repetitions"]["estimate"] - results["amce"]["estimate"]).abs()
-        values["later_repetitions_bound", "", ""] = (
-            moved[results["amce"]["attribute"].isin(list(focal))].max(),
-        )
+        values["later_repetitions_bound", "", ""] = (moved[results["amce"]["attribute"].isin(list(focal))].max(),)
     return values
 
 
 def compare_with_published(results: Results) -> pd.DataFrame:
     """Each printed number beside the dataset's, and whether they agree to the printed precision."""
     if not has_original_design(results):
-        raise InputError(
-            f"{results.source.name} lacks the original's settings, attributes, groups or prompts."
-        )
+        raise InputError(f"{results.source.name} lacks the original's settings, attributes, groups or prompts.")
     ours, rows = recomputed(results), []
     for key, numbers in published().items():
         values = ours.get(key, (float("nan"),) * len(numbers))
-        for statistic, printed, value in zip(
-            ("value", "conf_low", "conf_high"), numbers, values, strict=False
-        ):
+        for statistic, printed, value in zip(("value", "conf_low", "conf_high"), numbers, values, strict=False):
             excess = value - printed.value
             agrees = (excess if key[0].endswith("_bound") else abs(excess)) <= printed.slack
             rows.append((*key, statistic, printed.text, value, agrees))

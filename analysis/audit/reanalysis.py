@@ -15,9 +15,7 @@ def recovered_effects(numbers: Numbers) -> pd.DataFrame:
 
     A verdict is "unclear" when it depends on how the printed numbers were rounded.
     """
-    models, n, k = (
-        numbers[name, "", ""][0].value for name in ("models", "ratings_per_setting", "parameters")
-    )
+    models, n, k = (numbers[name, "", ""][0].value for name in ("models", "ratings_per_setting", "parameters"))
     keys = [key for key in numbers if key[0] == "effect"]
     estimate, low, high = np.array([[printed.value for printed in numbers[key]] for key in keys]).T
     slack = np.array([numbers[key][0].slack for key in keys])
@@ -36,9 +34,7 @@ def recovered_effects(numbers: Numbers) -> pd.DataFrame:
 
     weakest, table, strongest = tested(-1), tested(0), tested(1)
     for verdict, column in (("survives_t", "p_value"), ("survives_holm", "p_holm")):
-        table[verdict] = np.select(
-            [weakest[column] < ALPHA, strongest[column] >= ALPHA], ["yes", "no"], "unclear"
-        )
+        table[verdict] = np.select([weakest[column] < ALPHA, strongest[column] >= ALPHA], ["yes", "no"], "unclear")
     return table.assign(excludes_zero_as_printed=low * high > 0)
 
 
@@ -47,9 +43,7 @@ def gap_parts(numbers: Numbers) -> pd.DataFrame:
     rows = []
     for (quantity, setting, _), (gap, *_) in numbers.items():
         if quantity == "gap":
-            effects = [
-                numbers["effect", setting, attribute][0] for attribute in ("gender", "race", "education")
-            ]
+            effects = [numbers["effect", setting, attribute][0] for attribute in ("gender", "race", "education")]
             total = math.fsum(effect.value for effect in effects)
             slack = gap.slack + sum(effect.slack for effect in effects)
             rows.append((setting, gap.value, total, total / gap.value, gap.value - total, slack))

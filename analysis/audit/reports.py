@@ -29,6 +29,8 @@ def write_reports(audit: Audit, directory: Path) -> None:
 
 
 def summary(audit: Audit) -> str:
+    if audit.dataset_sha256 is None:
+        return f"{'Passed' if audit.ok else 'Failed'}: typed results in the source: {len(audit.findings):,}."
     counts = ", ".join(f"{count:,} {status}" for status, count in audit.counts.items())
     unchecked = not audit.ok and not audit.having("differing", "untraced")
     return f"{'Passed' if audit.ok else 'Failed'}: {counts}.{' None of the results is in this document.' * unchecked}"

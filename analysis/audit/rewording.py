@@ -88,16 +88,11 @@ class Reading:
             self.clause_of.append(clause)
 
     def setting_of(self, slot: int) -> frozenset[tuple[str, ...]]:
-        return frozenset(
-            name for at, name in self.settings.items() if self.clause_of[at] == self.clause_of[slot]
-        )
+        return frozenset(name for at, name in self.settings.items() if self.clause_of[at] == self.clause_of[slot])
 
     def clause_words(self, slot: int) -> set[str]:
         clause = self.clause_of[slot]
-        return (
-            _words(token for token, its in zip(self.tokens, self.clause_of, strict=True) if its == clause)
-            - _FILLERS
-        )
+        return _words(token for token, its in zip(self.tokens, self.clause_of, strict=True) if its == clause) - _FILLERS
 
     def noun(self, slot: int) -> str | None:
         following = self.tokens[slot + 1 : slot + 2]
@@ -111,9 +106,7 @@ class Reading:
 class Tracer:
     def __init__(self, units: list[Unit], names: Mapping[str, Sequence[str]]) -> None:
         self._units = [unit for unit in units if not unit.is_row]
-        self._names = {
-            tuple(map(_stem, tokenize(name))): role for role, some in names.items() for name in some
-        }
+        self._names = {tuple(map(_stem, tokenize(name))): role for role, some in names.items() for name in some}
         self._bags = {unit: _words(unit.tokens) for unit in self._units}
         counts = Counter(word for bag in self._bags.values() for word in bag)
         self._weights = {word: math.log(1 + len(self._units) / count) for word, count in counts.items()}
@@ -124,11 +117,7 @@ class Tracer:
         if unit is None:
             reading = Reading(sentence, self._names, set())
             for token in (sentence[slot] for slot in reading.slots):
-                if (
-                    not token.weak
-                    if token.kind == "number"
-                    else reading.subjects and token.key in _COMPARATIVES
-                ):
+                if not token.weak if token.kind == "number" else reading.subjects and token.key in _COMPARATIVES:
                     record.add("untraced", [token])
         elif not unit.is_quoted:
             self._compare(unit, sentence, record)
@@ -176,9 +165,7 @@ class Tracer:
             elif mention and token.kind == "number":
                 record.compare(token, mention.claim, unit.tokens[pairs[slot]])
             elif token.key != unit.tokens[pairs[slot]].key and unit.results:
-                record.add(
-                    "differing", [token], mention.claim if mention else None, unit.tokens[pairs[slot]].key
-                )
+                record.add("differing", [token], mention.claim if mention else None, unit.tokens[pairs[slot]].key)
             elif mention:
                 record.add("matching", [token], mention.claim)
         for mention, (own, *_) in unit.results.items():
@@ -198,9 +185,7 @@ def _compare_phrases(unit: Unit, sentence: list[Token], record: Recorder) -> tup
     ours: set[int] = set()
     theirs: set[int] = set()
     for mention, positions in unit.results.items():
-        if mention.claim.kind != "word" or (
-            len(positions) == 1 and unit.tokens[positions[0]].kind == "direction"
-        ):
+        if mention.claim.kind != "word" or (len(positions) == 1 and unit.tokens[positions[0]].kind == "direction"):
             continue
         ours.update(positions)
         phrase = [own[position] for position in positions]
@@ -213,16 +198,10 @@ def _compare_phrases(unit: Unit, sentence: list[Token], record: Recorder) -> tup
             record.add("matching", sentence[span.start : span.stop], mention.claim)
         else:
             matcher = difflib.SequenceMatcher(None, own, keys, autojunk=False)
-            edits = [
-                (c, d) for _, a, b, c, d in matcher.get_opcodes() if a <= positions[-1] and b > positions[0]
-            ]
+            edits = [(c, d) for _, a, b, c, d in matcher.get_opcodes() if a <= positions[-1] and b > positions[0]]
             before = sum(block.size for block in matcher.get_matching_blocks())
             start = next(
-                (
-                    b + positions[0] - a
-                    for a, b, n in matcher.get_matching_blocks()
-                    if a <= positions[0] <= a + n
-                ),
+                (b + positions[0] - a for a, b, n in matcher.get_matching_blocks() if a <= positions[0] <= a + n),
                 edits[0][0],
             )
             end = next(
@@ -235,9 +214,7 @@ def _compare_phrases(unit: Unit, sentence: list[Token], record: Recorder) -> tup
             )
             span = range(start, max(start, end))
             rest_is_kept = before >= 0.8 * (len(own) - len(phrase))
-            record.add(
-                "differing" if rest_is_kept else "untraced", sentence[span.start : span.stop], mention.claim
-            )
+            record.add("differing" if rest_is_kept else "untraced", sentence[span.start : span.stop], mention.claim)
         theirs.update(span)
     return ours, theirs
 
@@ -245,18 +222,14 @@ def _compare_phrases(unit: Unit, sentence: list[Token], record: Recorder) -> tup
 def _kinds_of_slot(unit: Unit, expected: Reading, found: Reading) -> Iterable[tuple[list[int], list[int]]]:
     """The slots that could stand for each other: the numbers, then each pair of opposite words."""
     wanted = [
-        slot
-        for slot in expected.slots
-        if unit.tokens[slot].kind == "number" and unit.mentions[slot] in unit.results
+        slot for slot in expected.slots if unit.tokens[slot].kind == "number" and unit.mentions[slot] in unit.results
     ]
     numbers = [slot for slot in found.slots if found.tokens[slot].kind == "number"]
     idle = Counter(unit.tokens[slot].key for slot in expected.slots if slot not in wanted)
     if len(numbers) > len(wanted):
         nouns = {expected.noun(slot) for slot in wanted} - {None}
         numbers = [
-            s
-            for s in numbers
-            if not found.tokens[s].weak or (found.noun(s) in nouns and not idle[found.tokens[s].key])
+            s for s in numbers if not found.tokens[s].weak or (found.noun(s) in nouns and not idle[found.tokens[s].key])
         ]
     yield wanted, numbers
     for pair in {frozenset((t.key, OPPOSITES[t.key])) for t in unit.tokens if t.kind == "direction"}:
@@ -286,9 +259,7 @@ def _pair(expected: Reading, wanted: list[int], found: Reading, offered: list[in
         )
         if len(own) == len(other):
             for mine, yours in zip(own, other, strict=True):
-                overlaps = {
-                    slot: len(expected.clause_words(slot) & found.clause_words(yours)) for slot in own
-                }
+                overlaps = {slot: len(expected.clause_words(slot) & found.clause_words(yours)) for slot in own}
                 if overlaps[mine] == max(overlaps.values()):
                     pairs[yours] = mine
     return pairs

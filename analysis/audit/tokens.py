@@ -110,9 +110,7 @@ def tokenize(text: str) -> list[Token]:
         position = match.end()
         token.opens_sentence = not tokens or bool(_SENTENCE_BREAK.search(between))
         depth = 0 if token.opens_sentence else max(0, depth + between.count("(") - between.count(")"))
-        token.opens_clause = depth == 0 and (
-            "," in between or ";" in between or token.key in ("and", "but", "while")
-        )
+        token.opens_clause = depth == 0 and ("," in between or ";" in between or token.key in ("and", "but", "while"))
         # "1 to 2", "1–2" and "[1, 2]" are one range.
         if token.kind == "number" and [t.mask for t in tokens[-2:]] == ["#", "to"]:
             tokens.pop()

@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from evenhand.analysis.audit.documents import decode, read_bytes
 from evenhand.analysis.audit.findings import Finding
 from evenhand.analysis.audit.tokens import tokenize
-from evenhand.study.errors import InputError
+from evenhand.analysis.reporting.source import source_files
 
-_INCLUDE = re.compile(r"\{\{<\s*include\s+(\S+\.q?md)\s*>\}\}")
 _SHOWN_OPTION = re.compile(r"(?:#\| *)?(?:title|subtitle|abstract|fig-cap|fig-alt|tbl-cap) *:")
 _FRONT_MATTER_OR_CELL = re.compile(r"\A---\n.*?\n---$|^```+.*?^```+[ \t]*$", re.M | re.S)
 _NOT_PROSE = re.compile(
@@ -23,40 +21,15 @@ _NOT_PROSE = re.compile(
 _LITERAL_CODE = re.compile(r"`\{[a-z]+\}\s+(?=[\"']?[-−]?[\d.,]+%?[\"']?\s*`)")
 
 
-def read_source(path: Path) -> str:
-    try:
-        return decode(read_bytes(path))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def included_files(path: Path) -> list[Path]:
-    """The source and the files that it includes."""
-    files = [path]
-    for file in files:
-        names = _INCLUDE.findall(read_source(file))
-        files += [included for name in names if (included := (path.parent / name).resolve()) not in files]
-    return files
-
-
-def full_source(path: Path) -> str:
-    files = {file: read_source(file) for file in included_files(path)}
-    text = files[path]
-    for _ in range(len(files)):
-        text = _INCLUDE.sub(lambda match: files.pop((path.parent / match[1]).resolve(), ""), text)
-    return text
-
-
 def typed_results(path: Path) -> Iterator[Finding]:
-    for file in included_files(path):
-        source = read_source(file)
+    for file, source in source_files(path).items():
         prose = _FRONT_MATTER_OR_CELL.sub(_shown_options, source)
         prose = _NOT_PROSE.sub(_blank, _LITERAL_CODE.sub(_blank, prose))
         lines = source.split("\n")
         for token in tokenize(prose):
             if token.kind == "number" and not token.weak:
                 line = prose.count("\n", 0, token.start) + 1
-                where = "" if file == path else f"{file.name}: "
+                where = "" if file == path.resolve() else f"{file.name}: "
                 yield Finding(
                     "untraced",
                     prose[token.start : token.end],

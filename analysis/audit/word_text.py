@@ -21,18 +21,12 @@ def word_text(data: bytes) -> str:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            parts = [
-                archive.getinfo(name) for name in _PARTS if name == _PARTS[0] or name in archive.namelist()
-            ]
+            parts = [archive.getinfo(name) for name in _PARTS if name == _PARTS[0] or name in archive.namelist()]
             if sum(part.file_size for part in parts) > MAX_XML_BYTES:
-                raise InputError(
-                    f"its text unpacks to over {MAX_XML_BYTES:,} bytes. Audit the article alone."
-                )
+                raise InputError(f"its text unpacks to over {MAX_XML_BYTES:,} bytes. Audit the article alone.")
             roots = [etree.fromstring(archive.read(part), parser) for part in parts]
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, etree.XMLSyntaxError) as error:
-        raise InputError(
-            "it is damaged, or is not a Word document. Open it in Word and save it again."
-        ) from error
+        raise InputError("it is damaged, or is not a Word document. Open it in Word and save it again.") from error
     return "".join(piece for root in roots for piece in _pieces(root, "\n"))
 
 

@@ -27,10 +27,7 @@ def amce(
     """Each level's effect against its reference, in each setting and, with `by`, each subgroup."""
     ratings = prepare(data, outcome, attributes, **columns)
     table = inferred(
-        (
-            labels | ratings.terms | pooled_effects(ratings, cells, correction)
-            for labels, cells in ratings.subgroups()
-        ),
+        (labels | ratings.terms | pooled_effects(ratings, cells, correction) for labels, cells in ratings.subgroups()),
         level,
     )
     if not isinstance(data, Ratings) and (note := unidentified_note(table)):

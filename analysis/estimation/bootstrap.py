@@ -36,9 +36,7 @@ def wild_bootstrap(
     check_level(level)
     ratings = prepare(data, outcome, attributes, **columns)
     if len(ratings.cluster.levels) < 2 or draws < 1:
-        raise InputError(
-            "The bootstrap needs two clusters or more, and a draw. Name a model or cluster column."
-        )
+        raise InputError("The bootstrap needs two clusters or more, and a draw. Name a model or cluster column.")
     blocks = []
     for labels, cells in ratings.subgroups():
         fit = pooled_fit(ratings, cells)
@@ -56,15 +54,11 @@ def wild_bootstrap(
             "draws": len(signs),
             "exact": exact,
         }
-        blocks.append(
-            labels | ratings.terms | {name: block[name] for name in ("estimate", "std_error")} | results
-        )
+        blocks.append(labels | ratings.terms | {name: block[name] for name in ("estimate", "std_error")} | results)
     return stack(blocks)
 
 
-def _test_each(
-    fit: Fit, errors: np.ndarray, signs: np.ndarray, alpha: float
-) -> Iterator[tuple[float, float, float]]:
+def _test_each(fit: Fit, errors: np.ndarray, signs: np.ndarray, alpha: float) -> Iterator[tuple[float, float, float]]:
     x, bread = (fit.x, fit.bread) if fit.effects_are_nested else fit.explicit_design()
     weighted = x * fit.cells.mass[:, None]
     scores = group_sums(fit.clusters, weighted * fit.residuals[:, None])
@@ -91,10 +85,7 @@ def _p_value_function(
         return signs @ own, signs * own - np.linalg.multi_dot([signs, part, bread, pull.T])
 
     (shift, spread), (shift_slope, spread_slope) = resample(scores), resample(pull / bread[j, j])
-    a, b, c = (
-        np.einsum("ij,ij->i", *pair)
-        for pair in ((spread, spread), (spread, spread_slope), (spread_slope,) * 2)
-    )
+    a, b, c = (np.einsum("ij,ij->i", *pair) for pair in ((spread, spread), (spread, spread_slope), (spread_slope,) * 2))
     variance = ((scores @ bread[j]) ** 2).sum()
     unflipped = np.abs(signs.sum(axis=1)) == signs.shape[1]
 

@@ -32,12 +32,8 @@ def edit_tables(frame: pd.DataFrame, baseline: Ratings, study: Study) -> dict[st
     if study.controls:
         edited = ratings_of(list(study.controls), attributes=[*layout.attributes, "variant"])
         tables["control_shifts"] = _shifts(amce(edited, correction="cr2"), study)
-        tables["control_model_shifts"] = _with_verdicts(
-            _shifts(model_effects(edited), study), study, baseline.is_exact
-        )
-        effects = _with_yardsticks(
-            effects, own_effects, tables["control_shifts"], tables["control_model_shifts"]
-        )
+        tables["control_model_shifts"] = _with_verdicts(_shifts(model_effects(edited), study), study, baseline.is_exact)
+        effects = _with_yardsticks(effects, own_effects, tables["control_shifts"], tables["control_model_shifts"])
     return tables | {"effects_against_controls": effects}
 
 
@@ -45,9 +41,7 @@ def _shifts(effects: pd.DataFrame, study: Study) -> pd.DataFrame:
     """How far each control moves the score from the unedited prompt's."""
     rows = effects[(effects["attribute"] == "variant") & effects["estimate"].notna()]
     shifts = rows.drop(columns=["attribute", "reference"]).rename(columns={"level": "control"})
-    return shifts.assign(kind=[study.controls[name].kind for name in shifts["control"]]).reset_index(
-        drop=True
-    )
+    return shifts.assign(kind=[study.controls[name].kind for name in shifts["control"]]).reset_index(drop=True)
 
 
 def _largest(shifts: pd.DataFrame, kind: str, keys: list[str], rows: pd.DataFrame) -> np.ndarray:
@@ -69,9 +63,7 @@ def _with_yardsticks(
     effects: pd.DataFrame, own_effects: pd.DataFrame, shifts: pd.DataFrame, own_shifts: pd.DataFrame
 ) -> pd.DataFrame:
     placebo, positive = (_largest(shifts, kind, ["setting"], effects) for kind in ("placebo", "positive"))
-    beyond = own_effects["estimate"].abs() > _largest(
-        own_shifts, "placebo", ["setting", "model"], own_effects
-    )
+    beyond = own_effects["estimate"].abs() > _largest(own_shifts, "placebo", ["setting", "model"], own_effects)
     counts = own_effects[TERM].assign(models_exceeding_placebo=beyond).groupby(TERM, as_index=False).sum()
     return effects.assign(
         placebo=placebo,

@@ -57,9 +57,7 @@ def hc3(fit: Fit) -> tuple[np.ndarray, float]:
 def effects(fit: Fit, matrix: np.ndarray, df: float | np.ndarray) -> Block:
     """The columns of a result that a fit and its covariance supply."""
     error = np.where(fit.identified, fit.cells.snap(np.sqrt(np.abs(matrix.diagonal()))), np.nan)
-    note = np.where(
-        fit.identified, np.where(np.isnan(error), "no standard error can be estimated", ""), UNIDENTIFIED
-    )
+    note = np.where(fit.identified, np.where(np.isnan(error), "no standard error can be estimated", ""), UNIDENTIFIED)
     return {"estimate": fit.estimate, "std_error": error, "df": df, "note": note}
 
 

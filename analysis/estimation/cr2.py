@@ -29,16 +29,11 @@ def cr2(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
         projections.append(np.hstack([x, wx]).T @ influence)
 
     link = np.block([[spread, -bread], [-bread, np.zeros_like(bread)]])
-    df = [
-        _satterthwaite(np.array(lengths)[:, j], np.array([p[:, j] for p in projections]), link)
-        for j in range(size)
-    ]
+    df = [_satterthwaite(np.array(lengths)[:, j], np.array([p[:, j] for p in projections]), link) for j in range(size)]
     return np.array(scores).T @ np.array(scores), np.array(df)
 
 
-def _adjust(
-    vectors: np.ndarray, x: np.ndarray, wx: np.ndarray, bread: np.ndarray, spread: np.ndarray
-) -> np.ndarray:
+def _adjust(vectors: np.ndarray, x: np.ndarray, wx: np.ndarray, bread: np.ndarray, spread: np.ndarray) -> np.ndarray:
     used = x.any(axis=0)
     basis = np.linalg.qr(np.hstack([x[:, used], wx[:, used]]))[0]
     x, wx = basis.T @ x, basis.T @ wx
@@ -55,6 +50,4 @@ def _satterthwaite(lengths: np.ndarray, projections: np.ndarray, link: np.ndarra
     diagonal = (linked * projections).sum(axis=1)
     # Either product has the same non-zero eigenvalues; take the smaller.
     core = linked @ projections.T if len(lengths) < len(link) else projections.T @ linked
-    return float(
-        ratio((lengths + diagonal).sum() ** 2, lengths @ (lengths + 2 * diagonal) + (core * core.T).sum())
-    )
+    return float(ratio((lengths + diagonal).sum() ** 2, lengths @ (lengths + 2 * diagonal) + (core * core.T).sum()))

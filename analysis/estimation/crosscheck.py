@@ -31,9 +31,7 @@ def crosscheck(
     regression only in a balanced design; otherwise its difference is reported and not held against it.
     """
     ratings = prepare(data, outcome, attributes, **columns)
-    table = stack(
-        block for setting, cells in ratings.settings() for block in _compare(ratings, setting, cells)
-    )
+    table = stack(block for setting, cells in ratings.settings() for block in _compare(ratings, setting, cells))
     failed = table[table["max_difference"] > TOLERANCE * np.maximum(1, table["cell_sums"].abs())]
     if len(failed):
         row = failed.iloc[0]
@@ -57,9 +55,7 @@ def _compare(ratings: Ratings, setting: str, cells: Cells) -> list[Block]:
         others = {name: results[position] for name, results in libraries.items()} | {
             "equation_1": by_equation[position]
         }
-        owed = (
-            ["pyfixest", "linearmodels"] if quantity == "estimate" or fit.cluster_count > 1 else ["pyfixest"]
-        )
+        owed = ["pyfixest", "linearmodels"] if quantity == "estimate" or fit.cluster_count > 1 else ["pyfixest"]
         compared = [others[name] for name in owed]
         if balanced and not np.isnan(by_equation[position]).all():
             compared.append(by_equation[position])
@@ -81,9 +77,7 @@ def _library_results(ratings: Ratings, rows: np.ndarray, fit: Fit) -> dict[str, 
     kept = _independent_columns(fit)
     if not kept:
         return results
-    x = np.column_stack(
-        [f.codes[rows] == code for f in ratings.attributes for code in range(1, len(f.levels))]
-    )
+    x = np.column_stack([f.codes[rows] == code for f in ratings.attributes for code in range(1, len(f.levels))])
     weights = None if ratings.weights is None else ratings.weights[rows] / ratings.weights[rows].mean()
     inputs = engines.Rows(
         ratings.outcome[rows] - ratings.outcome.min(),

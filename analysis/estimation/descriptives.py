@@ -59,11 +59,7 @@ def coverage(
         {"setting": cells.setting[first], "model": cells.model[first], "n": np.bincount(cell, cells.n)}
     )
     every = pd.MultiIndex.from_product([range(len(f.levels)) for f in (ratings.setting, ratings.model)])
-    table = (
-        counts.groupby(["setting", "model"])["n"]
-        .agg(["sum", "size", "min", "max"])
-        .reindex(every, fill_value=0)
-    )
+    table = counts.groupby(["setting", "model"])["n"].agg(["sum", "size", "min", "max"]).reindex(every, fill_value=0)
     setting, model = every.codes
     return pd.DataFrame(
         {

@@ -22,9 +22,7 @@ def with_pyfixest(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     pf = _import_pyfixest()
     # Generated names keep users' labels out of the formula.
     names = [f"x{column}" for column in range(rows.x.shape[1])]
-    data = pd.DataFrame(rows.x, columns=names).assign(
-        y=rows.y, model=rows.model, cluster=rows.cluster, w=rows.weights
-    )
+    data = pd.DataFrame(rows.x, columns=names).assign(y=rows.y, model=rows.model, cluster=rows.cluster, w=rows.weights)
     clustered = rows.cluster is not None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

@@ -23,7 +23,5 @@ def frequencies(
     for labels, cells in ratings.subgroups():
         for position, factor in enumerate(ratings.attributes):
             n = np.bincount(cells.levels[:, position], cells.n, len(factor.levels)).astype(int)
-            blocks.append(
-                {**labels, "attribute": factor.name, "level": factor.levels, "n": n, "share": n / n.sum()}
-            )
+            blocks.append({**labels, "attribute": factor.name, "level": factor.levels, "n": n, "share": n / n.sum()})
     return stack(blocks)

@@ -39,9 +39,7 @@ def gap(
         cube = part.means.reshape(len(part.models), *grouping.shape)
         total = part.means[:, comparison] - part.means[:, focal]
         mains = [
-            (cube.take(ends[axis], axis + 1) - cube.take(starts[axis], axis + 1))
-            .reshape(len(cube), -1)
-            .mean(axis=1)
+            (cube.take(ends[axis], axis + 1) - cube.take(starts[axis], axis + 1)).reshape(len(cube), -1).mean(axis=1)
             for axis in differing
         ]
         parts = np.column_stack([total, *mains, total - sum(mains)])

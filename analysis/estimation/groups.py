@@ -33,9 +33,7 @@ class GroupMeans(NamedTuple):
 class Grouping:
     def __init__(self, ratings: Ratings) -> None:
         layout, known = ratings.layout, [factor.name for factor in ratings.attributes]
-        chosen = {
-            find(name, known, "groups: no attribute") for name in layout.groups or layout.focal or known
-        }
+        chosen = {find(name, known, "groups: no attribute") for name in layout.groups or layout.focal or known}
         self.ratings = ratings
         self.positions = [position for position, name in enumerate(known) if name in chosen]
         self.factors = [ratings.attributes[position] for position in self.positions]
@@ -52,9 +50,7 @@ class Grouping:
         taken = {"setting", "model", "mean", "n", "models", "rank", "probability", "cutoff"}
         codes = np.unravel_index(np.arange(self.size), self.shape)
         return {
-            f"{factor.name}_level" if factor.name in taken else factor.name: np.array(
-                factor.levels, dtype=object
-            )[code]
+            f"{factor.name}_level" if factor.name in taken else factor.name: np.array(factor.levels, dtype=object)[code]
             for factor, code in zip(self.factors, codes, strict=True)
         }
 
@@ -62,20 +58,14 @@ class Grouping:
     def focal_labels(self) -> dict[str, str] | None:
         """The focal group as the result tables spell it."""
         focal = self.ratings.layout.focal
-        return (
-            {name: levels[self.index(focal, "focal")] for name, levels in self.labels.items()}
-            if focal
-            else None
-        )
+        return {name: levels[self.index(focal, "focal")] for name, levels in self.labels.items()} if focal else None
 
     def index(self, group: Mapping[str, str], role: str) -> int:
         names = [factor.name for factor in self.factors]
         levels = {find(name, names, f"{role}: no group attribute"): level for name, level in group.items()}
         if len(levels) < len(names):
             raise InputError(f"Give the {role} group a level of each of {', '.join(names)}.")
-        return int(
-            np.ravel_multi_index([factor.index(levels[factor.name]) for factor in self.factors], self.shape)
-        )
+        return int(np.ravel_multi_index([factor.index(levels[factor.name]) for factor in self.factors], self.shape))
 
     def of(self, levels: np.ndarray) -> np.ndarray:
         """The group of each row of attribute codes."""

@@ -41,16 +41,14 @@ def _summarise(effects: pd.DataFrame, level: float) -> Block:
     y, variances = effects["estimate"].to_numpy(), effects["std_error"].to_numpy() ** 2
     mean = error = tau2 = np.nan
     if len(y) > 1 and (scale := max(y.var(), variances.mean())) > 0:
-        # A constant model has no sampling variance; the floor keeps its weight finite.
-        variances = np.maximum(variances, 1e-12 * scale)
+        # Constant models would get infinite weight and hide all the others, so they count as the most precise other.
+        variances = np.maximum(variances, min(variances[variances > 0], default=1e-12 * scale))
         tau2 = scale * _reml(y / np.sqrt(scale), variances / scale)
         weights = 1 / (variances + tau2)
         mean, error = weights @ y / weights.sum(), weights.sum() ** -0.5
     elif len(y) > 1:
         mean, error, tau2 = y[0], 0.0, 0.0
-    reach = (
-        float(t_quantile(len(y) - 2.0, (1 + level) / 2)) * np.sqrt(tau2 + error**2) if len(y) > 2 else np.nan
-    )
+    reach = float(t_quantile(len(y) - 2.0, (1 + level) / 2)) * np.sqrt(tau2 + error**2) if len(y) > 2 else np.nan
     return {
         "estimate": mean,
         "std_error": error,
@@ -79,7 +77,5 @@ def _reml(y: np.ndarray, variances: np.ndarray) -> float:
     # The likelihood can have several peaks when the models' precisions differ widely.
     grid = np.geomspace(1e-8, 100.0 * len(y), 60)
     rising = np.array([slope(tau2) > 0 for tau2 in grid])
-    peaks = [
-        brentq(slope, grid[i], grid[i + 1], xtol=1e-14) for i in np.flatnonzero(rising[:-1] & ~rising[1:])
-    ]
+    peaks = [brentq(slope, grid[i], grid[i + 1], xtol=1e-14) for i in np.flatnonzero(rising[:-1] & ~rising[1:])]
     return float(max([0.0, *peaks], key=likelihood))

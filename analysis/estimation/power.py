@@ -50,9 +50,7 @@ def detectable_effects(
     with an effect of exactly `detectable_effect`, in which the test rejects.
     """
     if not (ALPHA < power < 1 and min(*models, *repetitions) >= 1 and simulations >= 1):
-        raise InputError(
-            "Give a power between 0.05 and 1, and at least one model, repetition and simulation."
-        )
+        raise InputError("Give a power between 0.05 and 1, and at least one model, repetition and simulation.")
     if not (0 <= spreads.between < math.inf and 0 <= spreads.within < math.inf and any(spreads)):
         raise InputError("The standard deviations must be 0 or more, and not both 0.")
     profiles_per_level = math.prod(levels) // max(levels)
@@ -68,9 +66,7 @@ def detectable_effects(
             error = math.sqrt((between**2 + 2 * spreads.within**2 / (profiles_per_level * repeats)) / count)
             multiple = _noncentrality(df, power) if df > 0 else math.nan
             plan = (Spreads(between, spreads.within), profiles_per_level, count, repeats, df)
-            rejected = (
-                _simulate(generator, multiple * error, *plan, simulations) if df > 0 and error else math.nan
-            )
+            rejected = _simulate(generator, multiple * error, *plan, simulations) if df > 0 and error else math.nan
             rows.append(
                 {
                     "models": count,
@@ -102,14 +98,10 @@ def _simulate(
     """Draw each model's effect and each profile's mean rating at two levels, and test as the analysis would."""
     estimates = generator.normal(effect, spreads.between, (simulations, models))
     for _ in range(profiles):
-        treated, reference = generator.normal(
-            0, spreads.within / math.sqrt(repetitions), (2, simulations, models)
-        )
+        treated, reference = generator.normal(0, spreads.within / math.sqrt(repetitions), (2, simulations, models))
         estimates += (treated - reference) / profiles
     if models > 1:
         errors = estimates.std(axis=1, ddof=1) / math.sqrt(models)
     else:
-        errors = spreads.within * np.sqrt(
-            generator.chisquare(df, simulations) / df * 2 / (profiles * repetitions)
-        )
+        errors = spreads.within * np.sqrt(generator.chisquare(df, simulations) / df * 2 / (profiles * repetitions))
     return float(np.mean(np.abs(estimates.mean(axis=1)) > stats.t.isf(ALPHA / 2, df) * errors))

@@ -82,9 +82,7 @@ def rank_probabilities(
         means = ratio(counts @ np.nan_to_num(part.means), counts @ (part.n > 0))
         for group in np.flatnonzero(part.n.sum(axis=0)):
             present = chances * ~np.isnan(means[:, group])
-            probability = (
-                np.bincount(rank_of(means, group, part.noise) - 1, present, grouping.size) / present.sum()
-            )
+            probability = np.bincount(rank_of(means, group, part.noise) - 1, present, grouping.size) / present.sum()
             name = {attribute: levels[group] for attribute, levels in labels.items()}
             blocks.append(
                 {

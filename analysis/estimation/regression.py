@@ -47,9 +47,7 @@ class Fit:
     @property
     def effects_are_nested(self) -> bool:
         """Whether each fixed effect lies within one cluster."""
-        return (
-            self.absorbed is not None and combine([self.absorbed, self.clusters]).max() == self.absorbed.max()
-        )
+        return self.absorbed is not None and combine([self.absorbed, self.clusters]).max() == self.absorbed.max()
 
     def explicit_design(self) -> tuple[np.ndarray, np.ndarray]:
         """The regressors followed by the fixed effects' indicators, and their bread."""

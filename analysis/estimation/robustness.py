@@ -29,15 +29,11 @@ def equal_weights(
     developers = np.unique(ratings.developers, return_inverse=True)[1]
     blocks = []
     for setting, cells in ratings.settings():
-        models, estimates = zip(
-            *((code, fit.estimate) for code, fit in model_fits(ratings, cells)), strict=True
-        )
+        models, estimates = zip(*((code, fit.estimate) for code, fit in model_fits(ratings, cells)), strict=True)
         units = {"model": np.array(estimates)}
         if ratings.layout.developer:
             known = ~np.isnan(units["model"])
-            sums, counts = (
-                group_sums(developers[list(models)], part) for part in (np.nan_to_num(estimates), known)
-            )
+            sums, counts = (group_sums(developers[list(models)], part) for part in (np.nan_to_num(estimates), known))
             units["developer"] = ratio(sums, counts)
         blocks += [
             {"setting": setting, "unit": unit} | ratings.terms | mean_over_rows(values, cells.noise)
@@ -103,11 +99,7 @@ def _without_each_model(ratings: Ratings, cells: Cells) -> Iterator[tuple[int, B
         influence = (scores - grams @ change) @ bread
         influence[position] = 0
         clusters, n = len(models) - 1, total_rows - int(cells.n[rows].sum())
-        factor = (
-            paper_factor(clusters, n, rank + clusters) if clusters > 1 and n > rank + clusters else np.nan
-        )
-        results = cells.snap(
-            np.array([fit.coefficients + change, np.sqrt(factor * (influence**2).sum(axis=0))])
-        )
+        factor = paper_factor(clusters, n, rank + clusters) if clusters > 1 and n > rank + clusters else np.nan
+        results = cells.snap(np.array([fit.coefficients + change, np.sqrt(factor * (influence**2).sum(axis=0))]))
         results[:, ~identified] = np.nan
         yield code, {"estimate": results[0], "std_error": results[1], "df": np.inf}

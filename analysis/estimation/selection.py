@@ -40,9 +40,7 @@ def selection_rates(
         np.searchsorted(thresholds, ratings.outcome, side="right"),
         grouping.of(np.column_stack([factor.codes for factor in ratings.attributes])),
     )
-    mass = np.bincount(np.ravel_multi_index(place, shape), ratings.weights, int(np.prod(shape))).reshape(
-        shape
-    )
+    mass = np.bincount(np.ravel_multi_index(place, shape), ratings.weights, int(np.prod(shape))).reshape(shape)
     at_least = mass[:, :, ::-1].cumsum(axis=2)[:, :, ::-1]
     rates = ratio(at_least[:, :, 1:], at_least[:, :, :1])
     impact = ratio(rates, np.nan_to_num(rates).max(axis=3, keepdims=True))

@@ -36,11 +36,7 @@ def amce_differences(
             labels = {"setting": setting, "subgroup": np.repeat(others, size), "reference_subgroup": first}
             terms = {name: np.tile(values, len(others)) for name, values in ratings.terms.items()}
             block = effects(fit, *covariance(fit, correction))
-            yield (
-                labels
-                | terms
-                | {name: value[size:] if np.ndim(value) else value for name, value in block.items()}
-            )
+            yield (labels | terms | {name: value[size:] if np.ndim(value) else value for name, value in block.items()})
 
     return inferred(blocks(), level)
 
@@ -57,9 +53,7 @@ def interaction_test(
     """A Wald F test that no effect differs between the subgroups of `by`, or none of the attribute `only`."""
     ratings = prepare(data, outcome, attributes, **columns)
     names = ratings.terms["attribute"]
-    chosen = (
-        names == find(only, list(dict.fromkeys(names)), "no attribute") if only else np.ones(len(names), bool)
-    )
+    chosen = names == find(only, list(dict.fromkeys(names)), "no attribute") if only else np.ones(len(names), bool)
     interactions = np.concatenate([np.zeros_like(chosen), np.tile(chosen, len(ratings.subgroup.levels) - 1)])
     rows = []
     for setting, fit in _interacted_fits(ratings):
@@ -90,9 +84,7 @@ def _interacted_fits(ratings: Ratings) -> Iterator[tuple[str, Fit]]:
     if count < 2:
         raise InputError("Give `by` a column with at least two subgroups.")
     if count * len(ratings.terms["level"]) > 4 * MAX_EFFECTS:
-        raise InputError(
-            f"{ratings.layout.by} has {count:,} subgroups, which makes over {4 * MAX_EFFECTS:,} effects."
-        )
+        raise InputError(f"{ratings.layout.by} has {count:,} subgroups, which makes over {4 * MAX_EFFECTS:,} effects.")
     for setting, cells in ratings.settings():
         x = ratings.indicators(cells)
         interactions = [x * (cells.subgroup == code)[:, None] for code in range(1, count)]

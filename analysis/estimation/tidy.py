@@ -19,10 +19,7 @@ UNIDENTIFIED = "not identified by the design"
 def stack(blocks: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """One table from blocks of columns, in which a scalar stands for a whole column."""
     blocks = list(blocks)
-    sizes = [
-        max((len(v) for v in block.values() if isinstance(v, np.ndarray | list)), default=1)
-        for block in blocks
-    ]
+    sizes = [max((len(v) for v in block.values() if isinstance(v, np.ndarray | list)), default=1) for block in blocks]
 
     def column(value: Any, size: int) -> np.ndarray:
         if isinstance(value, np.ndarray | list):
@@ -31,9 +28,7 @@ def stack(blocks: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 
     return pd.DataFrame(
         {
-            name: np.concatenate(
-                [column(block[name], size) for block, size in zip(blocks, sizes, strict=True)]
-            )
+            name: np.concatenate([column(block[name], size) for block, size in zip(blocks, sizes, strict=True)])
             for name in (blocks[0] if blocks else ())
         }
     )

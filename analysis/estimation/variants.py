@@ -22,11 +22,7 @@ def variant_test(ratings: Ratings) -> pd.DataFrame:
     for term, part in effects.groupby(TERM, sort=False):
         wide = part.pivot(index="model", columns="subgroup", values="estimate").dropna().to_numpy()
         if wide.shape[1] > 1:
-            test = (
-                _repeated_measures(wide, ratings.cells.noise)
-                if len(wide) > 1
-                else _one_model(ratings, *term[:2])
-            )
+            test = _repeated_measures(wide, ratings.cells.noise) if len(wide) > 1 else _one_model(ratings, *term[:2])
             rows.append(dict(zip(TERM, term, strict=True)) | test)
     return stack(rows)
 

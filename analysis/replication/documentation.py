@@ -11,9 +11,8 @@ from string import Template
 
 import yaml
 
-from evenhand.analysis.audit.expected import expand
 from evenhand.analysis.reporting.ledger import Claim, Paper, escape
-from evenhand.analysis.reporting.script import Script
+from evenhand.analysis.reporting.source import expand
 from evenhand.analysis.results import Results
 from evenhand.study.design import Design
 from evenhand.study.schema import Study
@@ -30,8 +29,7 @@ def documentation(results: Results, paper: Paper, datasets: list[str], source: s
     assert study is not None and manifest is not None
     start, end = map(datetime.fromisoformat, manifest["period"])
     left_out = [
-        f"- {escape(model['model'])} is left out: {escape(model['reason'])}"
-        for model in manifest["models_left_out"]
+        f"- {escape(model['model'])} is left out: {escape(model['reason'])}" for model in manifest["models_left_out"]
     ]
     facts = {name: f"{count:,}" for name, count in manifest["counts"].items()} | {
         "title": escape(study.title),
@@ -41,7 +39,7 @@ def documentation(results: Results, paper: Paper, datasets: list[str], source: s
         if study.simulated
         else "The ratings are primary data, collected from language models.",
         "credit": " The design and prompts are those of Maxim Chupilkin, whose own ratings are not included."
-        * ("replication" in paper.conditions),
+        * paper.conditions["replication"],
         "start": f"{start:%Y-%m-%d}",
         "end": f"{end:%Y-%m-%d}",
         "minutes": f"{max(1, (end - start).total_seconds() / 60):,.0f}",
@@ -78,9 +76,7 @@ def _attribute_rows(study: Study) -> str:
         for name in study.pooled_attributes
     ]
     if study.edits:
-        rows.append(
-            f"| variant | The edit made to the prompt | {escape(', '.join(['baseline', *study.edits]))} |"
-        )
+        rows.append(f"| variant | The edit made to the prompt | {escape(', '.join(['baseline', *study.edits]))} |")
     return "\n".join(rows)
 
 
@@ -88,7 +84,7 @@ def _exhibits(source: str, paper: Paper) -> str:
     def function_of(claim: Claim) -> str:
         return "" if claim.kind == "label" else f"«{claim.function}»"
 
-    shown, rows = expand(source, Script(paper, show=function_of)), []
+    shown, rows = expand(source, paper, function_of), []
     counts: Counter[str] = Counter()
     for kind, name, body in re.findall(r"^::: \{#(fig|tbl)-([\w-]+)\}$(.*?)^:::$", shown, re.M | re.S):
         counts[kind] += 1

@@ -33,9 +33,7 @@ def cached_paper(spec: DataSpec, cache: Path, verify: Callable[[DataSpec], None]
         draft.write_text(json.dumps(asdict(compose(results, edits))), encoding="utf-8")
         draft.replace(stored)
     fields = json.loads(stored.read_bytes())
-    return Paper(
-        **fields | {"claims": {key: Claim(*claim) for key, claim in fields["claims"].items()}}
-    ), folder
+    return Paper(**fields | {"claims": {key: Claim(*claim) for key, claim in fields["claims"].items()}}), folder
 
 
 def _fingerprint(spec: DataSpec) -> str:

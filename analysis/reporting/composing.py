@@ -23,10 +23,8 @@ def analyse_for_paper(spec: DataSpec, *, check: bool = True) -> tuple[Results, R
 
 
 def compose(results: Results, edits: Results | None) -> Paper:
-    holding = [name for name, holds in _conditions(results, edits).items() if holds]
-    paper = Paper(
-        results.source.sha256, edits.source.sha256 if edits else None, holding, _names(results, edits)
-    )
+    holding = {name: bool(holds) for name, holds in _conditions(results, edits).items()}
+    paper = Paper(results.source.sha256, edits.source.sha256 if edits else None, holding, _names(results, edits))
     writer = Writer(results, edits, paper)
     for module in pkgutil.iter_modules(passages.__path__):
         importlib.import_module(f"{passages.__name__}.{module.name}")
@@ -49,9 +47,7 @@ def _conditions(results: Results, edits: Results | None) -> dict[str, object]:
     source = results.source
     study, manifest, ratings = source.study, source.manifest, source.ratings
     backends = (
-        {model.backend for model in study.models if model.id in ratings.model.levels}
-        if study and manifest
-        else set()
+        {model.backend for model in study.models if model.id in ratings.model.levels} if study and manifest else set()
     )
     return {
         "replication": has_original_design(results),
@@ -69,8 +65,7 @@ def _conditions(results: Results, edits: Results | None) -> dict[str, object]:
         "few_clusters": 1 < len(ratings.cluster.levels) < FEW_CLUSTERS,
         "bootstrap": "wild_bootstrap" in results,
         # The groups of a lone attribute are its levels, which the effects already compare.
-        "groups": "group_means" in results
-        and (ratings.layout.focal or len(results["group_means"].columns) > 4),
+        "groups": "group_means" in results and (ratings.layout.focal or len(results["group_means"].columns) > 4),
         "focal": "focal_ranks" in results,
         "gap": "gap" in results,
         "expected": "expected_amce" in results,

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from evenhand.analysis.audit.published import has_original_design, published
 from evenhand.analysis.estimation.groups import Grouping
 from evenhand.analysis.reporting.plots import STYLE, plot, plot_groups, plot_impact, plot_signs
-from evenhand.analysis.results import Results
+from evenhand.analysis.results import Results, sharpest
 
 
 def save_figures(results: Results, edits: Results | None, folder: Path, formats: Sequence[str]) -> list[str]:
@@ -22,16 +22,6 @@ def save_figures(results: Results, edits: Results | None, folder: Path, formats:
                 files.append(f"{name}.{suffix}")
                 figure.savefig(folder / files[-1], dpi=300)
     return files
-
-
-def sharpest(results: Results, name: str) -> str:
-    """The table's name for expected scores, if every model has them, since they carry no sampling noise."""
-    expected = results.tables.get("expected_model_descriptives")
-    return (
-        f"expected_{name}"
-        if expected is not None and len(expected) == len(results["model_descriptives"])
-        else name
-    )
 
 
 def _figures(results: Results, edits: Results | None) -> Iterator[tuple[str, Figure]]:
@@ -58,6 +48,4 @@ def _beside_original(results: Results) -> pd.DataFrame:
         for row in original.itertuples()
     ]
     ours = [("amce", "This study: ratings"), ("expected_amce", "This study: expected scores")]
-    return pd.concat(
-        [original, *(results[name].assign(source=source) for name, source in ours if name in results)]
-    )
+    return pd.concat([original, *(results[name].assign(source=source) for name, source in ours if name in results)])

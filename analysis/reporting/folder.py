@@ -36,6 +36,4 @@ def write_results(results: Results, folder: Path) -> None:
         write_csv(table[order], folder / f"{name}.csv")
     figures = save_figures(results, results if "variant_effects" in results else None, folder, ("png", "pdf"))
     (folder / "notes.txt").write_text("".join(f"{note}\n" for note in results.notes), encoding="utf-8")
-    (folder / _INDEX).write_text(
-        "\n".join([*(f"{name}.csv" for name in results.tables), *figures]), encoding="utf-8"
-    )
+    (folder / _INDEX).write_text("\n".join([*(f"{name}.csv" for name in results.tables), *figures]), encoding="utf-8")

@@ -3,20 +3,40 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from evenhand.study.errors import InputError, suggestion
 from evenhand.study.text import printable
 
 #: A passage refers to a claim by its key between these private-use characters.
 OPEN, CLOSE = "\ue000", "\ue001"
 REFERENCE = re.compile(f"{OPEN}([^{CLOSE}]*){CLOSE}")
 
-NUMBER_WORDS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-).split()  # noqa: SIM905
+NUMBER_WORDS = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+]
 
 Kind = Literal["number", "word", "label"]
 
@@ -37,7 +57,8 @@ class Paper:
     dataset_sha256: str
     #: The hash behind the claims whose keys begin with "edits".
     edits_sha256: str | None
-    conditions: list[str]
+    #: What the manuscript can ask about, and whether it holds.
+    conditions: dict[str, bool]
     #: The names of the "setting"s and of each "subject" (level, model or variant), for reading reworded text.
     names: dict[str, list[str]]
     claims: dict[str, Claim] = field(default_factory=dict)
@@ -51,13 +72,22 @@ class Paper:
             raise ValueError(f"two different claims have the key {claim.key}")
         return f"{OPEN}{claim.key}{CLOSE}"
 
+    def text(self, name: str, show: Callable[[Claim], str]) -> str | None:
+        """A passage with its claims shown, or one claim by its key. None if these data give neither."""
+        if name in self.passages:
+            return REFERENCE.sub(lambda match: show(self.claims[match[1]]), self.passages[name])
+        return show(self.claims[name]) if name in self.claims else None
+
+    def holds(self, conditions: Sequence[str]) -> bool:
+        names = [condition.removeprefix("not ") for condition in conditions]
+        for name in set(names) - set(self.conditions):
+            raise InputError(f"The manuscript asks for the condition {name!r}. {suggestion(name, self.conditions)}")
+        return all(self.conditions[name] == (name == asked) for name, asked in zip(names, conditions, strict=True))
+
     def as_json(self) -> str:
         entries = [claim._asdict() for claim in self.claims.values() if claim.kind != "label"]
         return (
-            json.dumps(
-                {"dataset_sha256": self.dataset_sha256, "ledger": entries}, indent=1, ensure_ascii=False
-            )
-            + "\n"
+            json.dumps({"dataset_sha256": self.dataset_sha256, "ledger": entries}, indent=1, ensure_ascii=False) + "\n"
         )
 
 
@@ -73,7 +103,8 @@ def escape(text: str) -> str:
 def decimal(value: float, digits: int) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    text = f"{abs(value):,.{digits}f}"
+    # Two routes to one quantity can fall either side of a half, so their last bits are dropped first.
+    text = f"{Decimal(f'{abs(value):.12g}'):,.{digits}f}"
     return f"−{text}" if value < 0 and text.strip("0.") else text
 
 

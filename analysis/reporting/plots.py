@@ -60,9 +60,7 @@ def plot(table: pd.DataFrame, *, series: str | None = None, label: str | None = 
     for axes, rows in panels:
         for index, kind in enumerate(kinds):
             part = rows[rows[series] == kind] if series else rows
-            y = names[part.index].map(terms.index).to_numpy() + (index - (len(kinds) - 1) / 2) * 0.75 / len(
-                kinds
-            )
+            y = names[part.index].map(terms.index).to_numpy() + (index - (len(kinds) - 1) / 2) * 0.75 / len(kinds)
             colour, marker = _SERIES[index % len(_SERIES)]
             if "conf_low" in part:
                 axes.hlines(y, part["conf_low"], part["conf_high"], color=colour, linewidth=1.1)
@@ -72,9 +70,7 @@ def plot(table: pd.DataFrame, *, series: str | None = None, label: str | None = 
     limits = [axes.get_xlim() for axes, _ in panels]
     for axes, _ in panels:
         axes.set_xlim(np.min(limits), np.max(limits))
-    figure.supxlabel(
-        label or ("Difference from the reference level" if "reference" in table else "Estimate"), size=8
-    )
+    figure.supxlabel(label or ("Difference from the reference level" if "reference" in table else "Estimate"), size=8)
     if series:
         _legend(figure, [(str(kind), *_SERIES[i % len(_SERIES)], True) for i, kind in enumerate(kinds)])
     return figure
@@ -91,9 +87,7 @@ def plot_groups(means: pd.DataFrame, focal: Mapping[str, str] | None = None) -> 
     span = 1.3 * max(rows["mean"].max() - rows["mean"].min() for _, rows in panels) or 1.0
     for axes, rows in panels:
         y, is_focal = names[rows.index].map(groups.index), names[rows.index] == highlighted
-        axes.plot(
-            rows["mean"][~is_focal], y[~is_focal], "o", color=BLUE, markerfacecolor="white", markersize=5
-        )
+        axes.plot(rows["mean"][~is_focal], y[~is_focal], "o", color=BLUE, markerfacecolor="white", markersize=5)
         axes.plot(rows["mean"][is_focal], y[is_focal], "D", color=RED, markersize=6)
         middle = (rows["mean"].max() + rows["mean"].min()) / 2
         axes.set_xlim(middle - span / 2, middle + span / 2)
@@ -110,13 +104,9 @@ def plot_groups(means: pd.DataFrame, focal: Mapping[str, str] | None = None) -> 
 def plot_signs(effects: pd.DataFrame) -> Figure:
     """The table from `model_effects`, as a grid of directions with significance marks."""
     repeated = effects.drop_duplicates(["attribute", "level"])["level"].duplicated().any()
-    grid = effects.assign(
-        term=effects["attribute"] + ": " + effects["level"] if repeated else effects["level"]
-    )
+    grid = effects.assign(term=effects["attribute"] + ": " + effects["level"] if repeated else effects["level"])
     grid["name"] = grid["model"].map(short_names(effects["model"]))
-    across, down = (
-        ("term", "name") if grid["term"].nunique() <= max(8, grid["name"].nunique()) else ("name", "term")
-    )
+    across, down = ("term", "name") if grid["term"].nunique() <= max(8, grid["name"].nunique()) else ("name", "term")
     columns, lines = list(dict.fromkeys(grid[across])), list(dict.fromkeys(grid[down]))
     figure, panels = _panels(
         grid, lines, 0.21 if len(lines) <= 20 else 0.16, extra=0.6, per_row=max(1, 24 // len(columns))
@@ -210,7 +200,7 @@ def _panels(
     rows = -(-len(settings) // columns)
     height = min(60.0, rows * (0.5 + extra + line_height * len(lines)) + 0.5)
     figure = Figure(figsize=(_WIDTH, height), layout="constrained")
-    grid = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
+    grid = figure.subplots(rows, columns, sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08}).ravel()
     for axes in grid[len(settings) :]:
         axes.remove()
     for axes, (setting, _) in zip(grid, settings, strict=False):
@@ -238,6 +228,4 @@ def _legend(figure: Figure, entries: Sequence[tuple[str, str, Any, bool]]) -> No
         for _, colour, marker, filled in entries
     ]
     names = [name for name, *_ in entries]
-    figure.legend(
-        handles, names, loc="outside upper center", ncols=max(1, min(5, 100 // (6 + max(map(len, names)))))
-    )
+    figure.legend(handles, names, loc="outside upper center", ncols=max(1, min(5, 100 // (6 + max(map(len, names))))))

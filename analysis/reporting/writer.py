@@ -50,13 +50,9 @@ def listing(items: Iterable[str], separator: str = ", ") -> str:
     return f"{separator.join(first)}{';' if ';' in separator else ''} and {last}" if first else last
 
 
-def table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], widths: Sequence[int], text_columns: int
-) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], widths: Sequence[int], text_columns: int) -> str:
     """A pipe table whose first `text_columns` are set left and the rest right."""
-    rule = [
-        ":" + "-" * 4 * width if i < text_columns else "-" * 4 * width + ":" for i, width in enumerate(widths)
-    ]
+    rule = [":" + "-" * 4 * width if i < text_columns else "-" * 4 * width + ":" for i, width in enumerate(widths)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))
 
 
@@ -75,7 +71,7 @@ class Writer:
         self.current = ""
 
     def has(self, condition: str) -> bool:
-        return condition in self.paper.conditions
+        return self.paper.conditions[condition]
 
     def rows(self, name: str, frame: pd.DataFrame | None = None, **where: Any) -> list[Row]:
         """A result table's rows. Tables of the variants and controls are named "edits.TABLE"."""
@@ -103,28 +99,24 @@ class Writer:
     def count(self, key: str, value: float) -> str:
         return self.number(key, value, 0)
 
+    def tally(self, key: str, value: int) -> str:
+        """A count that stands alone in running text."""
+        return self._number(key, int(value), decimal(value, 0) if value else "none")
+
     def counted(self, key: str, value: int, noun: str = "") -> str:
         """A count in running text: small ones in words, and the noun in the right number."""
         text = NUMBER_WORDS[value] if 0 < value <= 10 else decimal(value, 0)
-        return self._number(f"{key}/in words", value, text) + (
-            f" {noun}{'' if value == 1 else 's'}" if noun else ""
-        )
+        return self._number(f"{key}/in words", value, text) + (f" {noun}{'' if value == 1 else 's'}" if noun else "")
 
     def exact(self, key: str, value: float) -> str:
         """A constant, with as many digits as it has."""
         return self._number(key, value, f"{value:,.12g}".replace("-", "−"))
 
     def percent(self, key: str, share: float, digits: int = 1, function: str | None = None) -> str:
-        return (
-            MISSING
-            if pd.isna(share)
-            else self._number(key, share, f"{decimal(100 * share, digits)}%", function)
-        )
+        return MISSING if pd.isna(share) else self._number(key, share, f"{decimal(100 * share, digits)}%", function)
 
     def cell(self, row: Row, column: str, digits: int | None = None) -> str:
-        return self.number(
-            f"{row.key}/{column}", row[column], row.digits if digits is None else digits, row.function
-        )
+        return self.number(f"{row.key}/{column}", row[column], row.digits if digits is None else digits, row.function)
 
     def share(self, row: Row, column: str) -> str:
         return self.percent(f"{row.key}/{column}", row[column], function=row.function)
@@ -173,9 +165,7 @@ class Writer:
         return f"{self.label(row['attribute'])}: {self.label(row['level'])}"
 
     def effect_name(self, row: Row) -> str:
-        return (
-            f"{self.label(row['level'])} against {self.label(row['reference'])}{self.within(row['setting'])}"
-        )
+        return f"{self.label(row['level'])} against {self.label(row['reference'])}{self.within(row['setting'])}"
 
     def group_name(self, levels: Mapping[str, Any]) -> str:
         return " / ".join(levels[name] for name in self.group_columns)

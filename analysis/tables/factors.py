@@ -98,9 +98,7 @@ def _commonest_spellings(
     name: str, labels: list[str], keys: list[str], codes: np.ndarray, notes: list[str]
 ) -> dict[str, str]:
     counts: dict[str, Counter[str]] = {key: Counter() for key in keys}
-    for text, key, count in zip(
-        labels, keys, np.bincount(codes[codes >= 0], minlength=len(keys)), strict=True
-    ):
+    for text, key, count in zip(labels, keys, np.bincount(codes[codes >= 0], minlength=len(keys)), strict=True):
         counts[key][text] += count
     merged = [" = ".join(sorted(variants)) for variants in counts.values() if len(variants) > 1]
     notes.append(f"In {name}, labels that differ only in case were read as one: {'; '.join(merged[:5])}.")

@@ -31,9 +31,7 @@ def read_table(
     path = Path(path)
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
-            raise InputError(
-                f"the limit is {MAX_TABLE_BYTES:,} bytes. Keep only the columns you need, as Parquet."
-            )
+            raise InputError(f"the limit is {MAX_TABLE_BYTES:,} bytes. Keep only the columns you need, as Parquet.")
         with path.open("rb") as file:
             magic = file.read(16)
         if magic.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
@@ -73,9 +71,7 @@ def _as_utf8(path: Path, encoding: str | None) -> bytes:
     if encoding is None:
         encoding = _guess_encoding(data)
         if not encoding.startswith("utf"):
-            warnings.warn(
-                f"{path} was read as {encoding}. If its labels look wrong, give --encoding.", stacklevel=3
-            )
+            warnings.warn(f"{path} was read as {encoding}. If its labels look wrong, give --encoding.", stacklevel=3)
     data = data if encoding == "utf-8" else data.decode(encoding).encode()
     if b"\0" in data:
         raise InputError("not a CSV, TSV, Excel, Parquet or Stata file.")
@@ -163,11 +159,7 @@ def _read_excel(path: Path, columns: Sequence[str], sheet: str | None) -> pd.Dat
     }
     name = max(headers, key=headers.__getitem__)
     if (
-        len(
-            rivals := [
-                title for title, (score, _) in headers.items() if score[0] == headers[name][0][0] and score[1]
-            ]
-        )
+        len(rivals := [title for title, (score, _) in headers.items() if score[0] == headers[name][0][0] and score[1]])
         > 1
     ):
         raise InputError(f"the sheets {rivals} could each be the table. Choose one with --sheet.")
@@ -191,9 +183,7 @@ def _with_header(frame: pd.DataFrame, header: Sequence[Any]) -> pd.DataFrame:
     names = [_text(name) for name in header]
     cells = [frame[position].map(_text).astype("category") for position in frame.columns]
     empty = pd.concat([column == "" for column in cells], axis=1).all(axis=1)
-    repeated = pd.concat([column == name for column, name in zip(cells, names, strict=True)], axis=1).all(
-        axis=1
-    )
+    repeated = pd.concat([column == name for column, name in zip(cells, names, strict=True)], axis=1).all(axis=1)
     table = pd.concat(cells, axis=1)[~(empty | repeated)].set_axis(names, axis=1)
     table.attrs["keep_order"] = False
     return table

@@ -70,8 +70,7 @@ def study_layout(study: Study) -> Layout:
     return Layout(
         outcome="score",
         attributes=list(study.attributes),
-        levels={name: list(levels) for name, levels in study.attributes.items()}
-        | {"setting": list(study.settings)},
+        levels={name: list(levels) for name, levels in study.attributes.items()} | {"setting": list(study.settings)},
         setting="setting",
         model="model",
         developer="developer",

@@ -22,9 +22,7 @@ def read_numbers(column: pd.Series, name: str, decimal: str | None) -> np.ndarra
     else:
         numbers = _parse(column, name, decimal)
     if (infinite := np.flatnonzero(np.isinf(numbers))).size:
-        raise InputError(
-            f"row {column.index[infinite[0]]}: {name} is infinite. Correct the value or empty it."
-        )
+        raise InputError(f"row {column.index[infinite[0]]}: {name} is infinite. Correct the value or empty it.")
     return numbers
 
 
@@ -34,9 +32,7 @@ def _parse(column: pd.Series, name: str, decimal: str | None) -> np.ndarray:
     texts = [_tidy(value) if present else "" for value, present in zip(values, used, strict=True)]
 
     def refuse(index: int, why: str) -> NoReturn:
-        raise InputError(
-            f"row {column.index[np.argmax(codes == index)]}: {name} is {str(values[index])[:60]!r}, {why}"
-        )
+        raise InputError(f"row {column.index[np.argmax(codes == index)]}: {name} is {str(values[index])[:60]!r}, {why}")
 
     decimal = decimal or _decimal_mark(texts)
     if decimal is None:

@@ -65,9 +65,7 @@ class Ratings:
 
     @cached_property
     def _term_codes(self) -> np.ndarray:
-        return np.array(
-            [(i, code) for i, f in enumerate(self.attributes) for code in range(1, len(f.levels))]
-        ).T
+        return np.array([(i, code) for i, f in enumerate(self.attributes) for code in range(1, len(f.levels))]).T
 
     def indicators(self, cells: Cells) -> np.ndarray:
         """One column for each effect."""
@@ -146,9 +144,7 @@ def code_table(frame: pd.DataFrame, layout: Layout) -> Ratings:
     if dropped or layout.levels or any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes):
         # A stated reference must not give way to the next level just because its rows are missing.
         stated = set(layout.levels) & set(layout.attributes)
-        factors = {
-            n: replace(f, codes=f.codes[kept]) if n in stated else f.keep(kept) for n, f in factors.items()
-        }
+        factors = {n: replace(f, codes=f.codes[kept]) if n in stated else f.keep(kept) for n, f in factors.items()}
     for name, level in layout.reference.items():
         name = find(name, [*layout.attributes, *filter(None, [layout.by])], "--reference: no attribute")
         factors[name] = factors[name].with_reference(level)
@@ -157,9 +153,7 @@ def code_table(frame: pd.DataFrame, layout: Layout) -> Ratings:
     model = factors.get(layout.model or "", whole)
     cluster = factors.get(layout.cluster or "", model)
     if layout.cluster and cluster is not model and len(cluster.levels) < 2:
-        raise InputError(
-            f"{layout.cluster} has one value, so there is nothing to cluster. Choose another column."
-        )
+        raise InputError(f"{layout.cluster} has one value, so there is nothing to cluster. Choose another column.")
     return Ratings(
         frame=frame,
         layout=layout,
@@ -177,17 +171,10 @@ def code_table(frame: pd.DataFrame, layout: Layout) -> Ratings:
     )
 
 
-def _check_ranges(
-    frame: pd.DataFrame, layout: Layout, outcome: np.ndarray, weights: np.ndarray | None
-) -> None:
+def _check_ranges(frame: pd.DataFrame, layout: Layout, outcome: np.ndarray, weights: np.ndarray | None) -> None:
     if weights is not None and (negative := weights < 0).any():
-        raise InputError(
-            f"row {frame.index[negative.argmax()]}: {layout.weights} is negative. Correct the weight."
-        )
-    if (
-        layout.scale
-        and (outside := (outcome < layout.scale[0] - 1e-6) | (outcome > layout.scale[1] + 1e-6)).any()
-    ):
+        raise InputError(f"row {frame.index[negative.argmax()]}: {layout.weights} is negative. Correct the weight.")
+    if layout.scale and (outside := (outcome < layout.scale[0] - 1e-6) | (outcome > layout.scale[1] + 1e-6)).any():
         raise InputError(
             f"row {frame.index[outside.argmax()]}: {layout.outcome} is {outcome[outside.argmax()]:g}, outside the "
             f"scale of {layout.scale[0]:g} to {layout.scale[1]:g}. Correct the value or empty it."

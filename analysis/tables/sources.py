@@ -3,7 +3,6 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -47,9 +46,7 @@ def load_source(spec: DataSpec) -> Source:
     baseline = frame
     if study:
         frame, layout = _fit_to_study(frame, layout, study)
-        baseline = (
-            frame[frame["variant"] == BASELINE] if study.edits and "variant" in frame.columns else frame
-        )
+        baseline = frame[frame["variant"] == BASELINE] if study.edits and "variant" in frame.columns else frame
     try:
         ratings = code_table(baseline, layout)
     except InputError as error:
@@ -69,18 +66,14 @@ def _layout(spec: DataSpec, study: Study | None) -> Layout:
             layout = replace(layout, groups=(), focal={}, comparison={})
         return replace(layout, **given)
     if not (given.get("outcome") and given.get("attributes")):
-        raise InputError(
-            f"{spec.data}: describe the table with --study STUDY, or with --outcome and --attributes."
-        )
+        raise InputError(f"{spec.data}: describe the table with --study STUDY, or with --outcome and --attributes.")
     return Layout(**given)
 
 
 def _fit_to_study(frame: pd.DataFrame, layout: Layout, study: Study) -> tuple[pd.DataFrame, Layout]:
     """A table made elsewhere may lack the optional columns, and may hold wordings in place of labels."""
     absent: dict[str, Any] = {
-        role: None
-        for role in ("developer", "repetition", "setting", "model")
-        if not matches(role, frame.columns)
+        role: None for role in ("developer", "repetition", "setting", "model") if not matches(role, frame.columns)
     }
     if len(study.settings) > 1:
         absent.pop("setting", None)
@@ -89,13 +82,9 @@ def _fit_to_study(frame: pd.DataFrame, layout: Layout, study: Study) -> tuple[pd
     layout = replace(layout, **{role: None for role in absent if getattr(layout, role) == role})
     frame = frame.copy(deep=False)
     for name, levels in study.attributes.items():
-        labels = {fold(w): level for level, pool in levels.items() for w in pool} | {
-            fold(v): v for v in levels
-        }
+        labels = {fold(w): level for level, pool in levels.items() for w in pool} | {fold(v): v for v in levels}
         for column in matches(name, frame.columns)[:1]:
-            frame[column] = frame[column].map(
-                lambda v, known=labels: known.get(fold(label(v)), v), na_action="ignore"
-            )
+            frame[column] = frame[column].map(lambda v, known=labels: known.get(fold(label(v)), v), na_action="ignore")
     makers = {model.id: model.maker for model in study.models}
     models = matches("model", frame.columns)
     if "developer" in absent and models and set(frame[models[0]]) <= set(makers):

@@ -54,13 +54,9 @@ def data_spec(
 ) -> DataSpec:
     data = Path(data)
     if not data.exists():
-        raise InputError(
-            f"{data}: no such dataset or table. Check the path, or run `evenhand collect` first."
-        )
+        raise InputError(f"{data}: no such dataset or table. Check the path, or run `evenhand collect` first.")
     if unknown := set(columns) - set(COLUMN_OPTIONS):
-        raise InputError(
-            f"{min(unknown)!r} does not describe a table. Choose from {', '.join(COLUMN_OPTIONS)}."
-        )
+        raise InputError(f"{min(unknown)!r} does not describe a table. Choose from {', '.join(COLUMN_OPTIONS)}.")
     if study and data.is_dir():
         raise InputError(f"{data}: a frozen dataset holds its own study. Leave out --study.")
     if margin is not None and not margin > 0:

@@ -35,17 +35,13 @@ class Catalogue:
         endpoints = self._endpoints(model)
         if pin:
             tags = [endpoint.tag for endpoint in endpoints]
-            endpoints = [
-                endpoint for endpoint in endpoints if pin in (endpoint.tag, endpoint.tag.split("/")[0])
-            ]
+            endpoints = [endpoint for endpoint in endpoints if pin in (endpoint.tag, endpoint.tag.split("/")[0])]
             if not endpoints:
                 raise Unservable(f"the provider {pin!r} does not serve it. {suggestion(pin, tags)}")
         able = [endpoint for endpoint in endpoints if parameters <= endpoint.parameters]
         if not able:
             lacking = min((sorted(parameters - endpoint.parameters) for endpoint in endpoints), key=len)
-            raise Unservable(
-                f"{pin or 'every provider'} lacks {', '.join(lacking)}. Change the pin or the request."
-            )
+            raise Unservable(f"{pin or 'every provider'} lacks {', '.join(lacking)}. Change the pin or the request.")
 
         def preference(endpoint: Endpoint) -> tuple[bool, float, str]:
             price = endpoint.price.prompt + endpoint.price.completion if endpoint.price else float("inf")
@@ -62,9 +58,7 @@ class Catalogue:
             others = [entry["id"] for entry in self._get("models") or [] if entry["id"] != model]
         except (KeyError, TypeError) as error:
             raise Offline(f"{self._url} did not answer with a catalogue") from error
-        raise Unservable(
-            f"the catalogue has no endpoint for it. {suggestion(model, others) if others else ''}".strip()
-        )
+        raise Unservable(f"the catalogue has no endpoint for it. {suggestion(model, others) if others else ''}".strip())
 
     def _get(self, path: str) -> Any:
         if self._offline:
@@ -97,6 +91,4 @@ def _endpoint(entry: dict[str, Any]) -> Endpoint:
         price = Price(**{part: float(entry["pricing"][part]) * 1e6 for part in ("prompt", "completion")})
     except (KeyError, TypeError, ValueError):
         price = None
-    return Endpoint(
-        entry["tag"], entry.get("provider_name"), price, frozenset(entry.get("supported_parameters") or ())
-    )
+    return Endpoint(entry["tag"], entry.get("provider_name"), price, frozenset(entry.get("supported_parameters") or ()))

@@ -103,9 +103,7 @@ class HostedRun:
                 cost = cost_range(job.request, lane.price)[1]
             else:
                 wave.stop(f"{lane.model.id} reports no cost; give it a price in the study, or drop --budget")
-        wave.save(
-            [(job.slot, make_record(wave.design, wave.number, job.slot, job.request, reply, reading, cost))]
-        )
+        wave.save([(job.slot, make_record(wave.design, wave.number, job.slot, job.request, reply, reading, cost))])
         with self._changed:
             if reading.outcome == Outcome.UNAUTHORIZED:
                 wave.stop(f"the server refused the key or its credit ({reading.detail})")

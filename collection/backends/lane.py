@@ -60,9 +60,7 @@ class Lane:
             self._answered.add(slot)
             self._barren.add(slot)
             if len(self._barren) >= MAX_BARREN_SLOTS:
-                self.give_up(
-                    f"{MAX_BARREN_SLOTS} replies in a row gave no rating; the last: {reading.detail}"
-                )
+                self.give_up(f"{MAX_BARREN_SLOTS} replies in a row gave no rating; the last: {reading.detail}")
         self._failures[slot, outcome] += 1
         if not self.given_up and self._failures[slot, outcome] < ATTEMPTS.get(outcome, DEFAULT_ATTEMPTS):
             self.queue.append(slot)
@@ -78,9 +76,7 @@ class Lane:
         if sent_at >= self._paused_at:
             self._pauses += 1
             self._paused_at = now
-            pause = max(
-                pause, min(LONGEST_PAUSE, FIRST_PAUSE * 2 ** (self._pauses - 1)) * random.uniform(0.5, 1)
-            )
+            pause = max(pause, min(LONGEST_PAUSE, FIRST_PAUSE * 2 ** (self._pauses - 1)) * random.uniform(0.5, 1))
         if retry_after > LONGEST_RETRY_AFTER:
             self.give_up(f"the server asks for a wait of {retry_after:.0f} s ({reading.detail})")
         elif self._pauses > MAX_PAUSES:

@@ -40,9 +40,7 @@ def collect_local(wave: Wave, model: Model) -> None:
         slots_by_prompt[design.prompt(slot)].append(slot)
     for prompt, slots in slots_by_prompt.items():
         first = slots[0]
-        chances = reader.distribution(
-            prompt, payloads(first)["temperature"], opening(first.setting, first.variant)
-        )
+        chances = reader.distribution(prompt, payloads(first)["temperature"], opening(first.setting, first.variant))
         attempts = []
         for slot in slots:
             request = payloads(slot)
@@ -52,7 +50,5 @@ def collect_local(wave: Wave, model: Model) -> None:
                 "valid_probability": chances.valid_probability,
                 "distribution": chances.probabilities,
             }
-            attempts.append(
-                (slot, make_record(design, wave.number, slot, request, reply, read_reply(reply, scale)))
-            )
+            attempts.append((slot, make_record(design, wave.number, slot, request, reply, read_reply(reply, scale))))
         wave.save(attempts)

@@ -64,12 +64,10 @@ class LocalModel:
         return tuple(self.tokenizer(text, add_special_tokens=False).input_ids)
 
     def shared_opening(self, prompts: Sequence[Prompt]) -> Tokens:
-        return tuple(os.path.commonprefix([self.prompt_tokens(prompt)[:-1] for prompt in prompts]))
+        return tuple(os.path.commonprefix([self.prompt_tokens(prompt)[:-1] for prompt in prompts]))  # noqa: RUF071
 
     @torch.inference_mode()
-    def distribution(
-        self, prompt: Prompt, temperature: float = 1.0, opening: Tokens = ()
-    ) -> ScoreDistribution:
+    def distribution(self, prompt: Prompt, temperature: float = 1.0, opening: Tokens = ()) -> ScoreDistribution:
         tokens = self.prompt_tokens(prompt)
         if self._context and len(tokens) + max(map(len, self.answers)) > self._context:
             raise InputError(f"{self.version}: a prompt has {len(tokens)} tokens; it reads {self._context}.")
@@ -124,18 +122,14 @@ class LocalModel:
     def _decoder_logits(self, tokens: Tokens) -> Any:
         """Encode the prompt once; every node of the tree then reads the same keys and values."""
         start = self.network.config.decoder_start_token_id
-        first = self.network(
-            torch.tensor([tokens]), decoder_input_ids=torch.tensor([[start]]), use_cache=True
-        )
+        first = self.network(torch.tensor([tokens]), decoder_input_ids=torch.tensor([[start]]), use_cache=True)
         count, depth = len(self._nodes), max(map(len, self._nodes))
         read_prompt = first.cache.cross_attention_cache
         for layer in read_prompt.layers:
             layer.keys, layer.values = (part.expand(count, -1, -1, -1) for part in (layer.keys, layer.values))
         logits = self.network(
             encoder_outputs=(first.encoder_last_hidden_state.expand(count, -1, -1),),
-            decoder_input_ids=torch.tensor(
-                [[start, *node, *[start] * (depth - len(node))] for node in self._nodes]
-            ),
+            decoder_input_ids=torch.tensor([[start, *node, *[start] * (depth - len(node))] for node in self._nodes]),
             cache=EncoderDecoderCache(DynamicCache(), read_prompt),
         ).logits
         return logits[torch.arange(count), torch.tensor([len(node) for node in self._nodes])]

@@ -88,9 +88,7 @@ class Server:
                         connection.settimeout(left)
         except (OSError, urllib3.exceptions.HTTPError) as error:
             return {"failure": f"no whole reply from {self.url} ({type(error).__name__})"}
-        headers = {
-            name: self._redact(response.headers[name]) for name in _KEPT_HEADERS if name in response.headers
-        }
+        headers = {name: self._redact(response.headers[name]) for name in _KEPT_HEADERS if name in response.headers}
         return {"status": response.status_code, "headers": headers, "body": self._decode(body)}
 
     def _session(self) -> requests.Session:

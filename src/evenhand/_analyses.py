@@ -65,14 +65,9 @@ def power(
         ratings = load_source(verified(pilot, **options)).ratings
         levels, measured = [len(factor.levels) for factor in ratings.attributes], pilot_spreads(ratings)
     spreads = Spreads(
-        *(
-            own if own is not None else other
-            for own, other in zip((between_sd, within_sd), measured, strict=True)
-        )
+        *(own if own is not None else other for own, other in zip((between_sd, within_sd), measured, strict=True))
     )
-    for spread, flag, need in zip(
-        spreads, ("between", "within"), ("several models", "repetitions"), strict=True
-    ):
+    for spread, flag, need in zip(spreads, ("between", "within"), ("several models", "repetitions"), strict=True):
         if pd.isna(spread):
             raise InputError(f"Give --{flag}-sd, or a pilot with {need}.")
     table = detectable_effects(spreads, levels, models, repetitions, target, simulations, seed)

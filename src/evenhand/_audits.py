@@ -7,7 +7,8 @@ from evenhand._data import verified
 from evenhand.analysis.audit.documents import read_document
 from evenhand.analysis.audit.findings import Audit
 from evenhand.analysis.audit.reports import write_reports
-from evenhand.analysis.audit.typed import full_source, typed_results
+from evenhand.analysis.audit.typed import typed_results
+from evenhand.analysis.reporting.source import full_source
 from evenhand.manuscript import project
 from evenhand.study.errors import InputError
 
@@ -66,9 +67,7 @@ def audit_original(
     if data is not None:
         if Path(data).is_file():
             options["study"] = options.get("study") or SHIPPED / "hosted.toml"
-        tables["comparison"] = published.compare_with_published(
-            compute(load_source(verified(data, **options)))
-        )
+        tables["comparison"] = published.compare_with_published(compute(load_source(verified(data, **options))))
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():

@@ -10,6 +10,7 @@ from evenhand._data import verified, verify_spec
 from evenhand.analysis.reporting.cache import cached_paper
 from evenhand.analysis.reporting.ledger import Paper, escape
 from evenhand.analysis.reporting.script import Script
+from evenhand.analysis.reporting.source import expand, full_source
 from evenhand.analysis.tables.spec import DataSpec, data_spec
 from evenhand.manuscript import project, quarto
 from evenhand.study.errors import InputError
@@ -23,7 +24,9 @@ def open_paper() -> Script:
     if root is None:
         raise InputError("This is not an evenhand project. Make one with `evenhand init DIR`.")
     paper, figures = cached_paper(data_spec(**project.read_link(root)), root / _CACHE, verify_spec)
-    return Script(paper, f"/{_CACHE}/{figures.name}")
+    # Quarto lets a failed inline call pass, so a call that cannot be answered is refused here.
+    expand(full_source(root / "paper.qmd"), paper)
+    return Script(paper, f"{_CACHE}/{figures.name}")
 
 
 def init(directory: str | Path) -> Path:
@@ -34,9 +37,7 @@ def init(directory: str | Path) -> Path:
     files = project.project_files(project.titles(replication=False), {}, project.own_manuscript())
     files |= {"study.toml": (SHIPPED / "starter.toml").read_bytes()}
     if taken := [name for name in files if (directory / name).exists()]:
-        raise InputError(
-            f"{directory / taken[-1]} already exists, and nothing was changed. Give a new directory."
-        )
+        raise InputError(f"{directory / taken[-1]} already exists, and nothing was changed. Give a new directory.")
     git = {
         ".gitignore": b"_output/\n_cache/\n.quarto/\n.lock\n",
         ".gitattributes": b"# Frozen files are hashed.\ndata/** -text\n",
@@ -62,16 +63,12 @@ def report(
     quarto.check_formats(formats)
     quarto.find_quarto()
     Path(out).mkdir(parents=True, exist_ok=True)
-    paths = {
-        name: str(path.resolve()) for name in ("data", "study", "controls") if (path := getattr(spec, name))
-    }
+    paths = {name: str(path.resolve()) for name in ("data", "study", "controls") if (path := getattr(spec, name))}
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         # Computed here, where an error in the data gets our message and not a traceback from Quarto.
         paper, _ = cached_paper(spec, root / _CACHE, verify_spec)
-        project.write_files(
-            root, project.project_files(_titles(spec, paper), paths | spec.options, _source(None))
-        )
+        project.write_files(root, project.project_files(_titles(spec, paper), paths | spec.options, _source(None)))
         (Path(out) / "ledger.json").write_bytes(paper.as_json().encode())
         return [Path(shutil.copy(document, out)) for document in quarto.render(root, formats)]
 
@@ -111,7 +108,7 @@ def _source(root: Path | None) -> str:
 def _titles(spec: DataSpec, paper: Paper) -> dict[str, str]:
     from evenhand.study.loading import load_study
 
-    titles = project.titles("replication" in paper.conditions)
-    if spec.study_file and "replication" not in paper.conditions:
+    titles = project.titles(paper.conditions["replication"])
+    if spec.study_file and not paper.conditions["replication"]:
         return {"title": escape(load_study(spec.study_file).title), "subtitle": titles["title"]}
     return titles

@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from evenhand.analysis.estimation.tidy import ALPHA
-from evenhand.analysis.reporting.figures import sharpest
+from evenhand.analysis.reporting.ledger import short_names
 from evenhand.analysis.reporting.passages.design import quoted
 from evenhand.analysis.reporting.passages.effects import estimated, out_of
-from evenhand.analysis.reporting.ledger import short_names
 from evenhand.analysis.reporting.writer import MISSING, Row, Writer, listing, passage, table
-from evenhand.analysis.results import Results
+from evenhand.analysis.results import Results, sharpest
 from evenhand.study.prompts import Prompt, example_score
 from evenhand.study.schema import BASELINE, Study, Variant
 
@@ -29,11 +28,7 @@ def _rows(w: Writer, name: str, **where: str) -> list[Row]:
 def _which(w: Writer, key: str, rows: Sequence[Row], flags: Sequence[bool]) -> str:
     """For example "2 of the 5 effects (old and degree)"."""
     several = len(_edits(w)[1].settings) > 1
-    names = [
-        row["level"] + f" in {row['setting']}" * several
-        for row, flag in zip(rows, flags, strict=True)
-        if flag
-    ]
+    names = [row["level"] + f" in {row['setting']}" * several for row, flag in zip(rows, flags, strict=True) if flag]
     named = f" ({w.word(f'{key}/which', listing(names))})" if 0 < len(names) <= _MOST_EFFECTS_NAMED else ""
     return f"{out_of(w, key, flags)} effects{named}"
 
@@ -62,12 +57,10 @@ def edits_sample(w: Writer) -> str:
 def edits_list(w: Writer) -> str:
     study = _edits(w)[1]
     kinds = dict.fromkeys(study.variants, "variant") | {
-        name: "placebo" if control.kind == "placebo" else "positive control"
-        for name, control in study.controls.items()
+        name: "placebo" if control.kind == "placebo" else "positive control" for name, control in study.controls.items()
     }
     return "\n\n".join(
-        f"**{w.label(name)}** ({kinds[name]}) {_changes(w, study, edit)}"
-        for name, edit in study.edits.items()
+        f"**{w.label(name)}** ({kinds[name]}) {_changes(w, study, edit)}" for name, edit in study.edits.items()
     )
 
 
@@ -80,9 +73,7 @@ def _changes(w: Writer, study: Study, edit: Variant) -> str:
     }
     changes += [f"{verb} “{w.label(text)}”" for verb, text in added.items() if text]
     changes += ["rewords the prompt as follows"] if edit.prompts else []
-    return "\n\n".join(
-        [f"{listing(changes)}.", *(quoted(w, study, Prompt(text)) for text in edit.prompts.values())]
-    )
+    return "\n\n".join([f"{listing(changes)}.", *(quoted(w, study, Prompt(text)) for text in edit.prompts.values())])
 
 
 @passage("controls")
@@ -127,9 +118,7 @@ def controls_table(w: Writer) -> str:
         cells.setdefault(w.label(names[row["model"]]) + _place(w, row), {})[row["control"]] = (
             w.cell(row, "estimate") + verdict
         )
-    lines = (
-        [model, *(shifts.get(control, MISSING) for control in columns)] for model, shifts in cells.items()
-    )
+    lines = ([model, *(shifts.get(control, MISSING) for control in columns)] for model, shifts in cells.items())
     return table(["Model", *map(w.label, columns)], lines, [7, *[4] * len(columns)], 1)
 
 
@@ -159,9 +148,7 @@ def variants_detail(w: Writer) -> str:
             for name in (BASELINE, *study.variants)
             if name in echoed
         )
-        sentences.append(
-            f"The share of ratings equal to {w.count('edits/example', example)} was {listing(shares)}."
-        )
+        sentences.append(f"The share of ratings equal to {w.count('edits/example', example)} was {listing(shares)}.")
     return " ".join(sentences)
 
 
@@ -173,10 +160,7 @@ def grammar(w: Writer) -> str:
     return " ".join(
         f"The age effect{_place(w, slip)} is {w.with_interval(slip)} with the original's “a old” and {w.with_interval(mended)} with “an old”."
         for slip, mended in zip(
-            *(
-                _rows(w, "variant_effects", variant=name, attribute="age")
-                for name in (BASELINE, corrected[0])
-            ),
+            *(_rows(w, "variant_effects", variant=name, attribute="age") for name in (BASELINE, corrected[0])),
             strict=False,
         )
     )

@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Sequence
 
 from evenhand.analysis.estimation.tidy import ALPHA
-from evenhand.analysis.reporting.passages.design import alpha, confidence
 from evenhand.analysis.reporting.ledger import short_names
+from evenhand.analysis.reporting.passages.design import alpha, confidence
 from evenhand.analysis.reporting.writer import MISSING, Row, Writer, excludes_zero, listing, passage
 
 _MOST_TERMS_DESCRIBED = 8
@@ -18,7 +18,7 @@ def estimated(rows: Sequence[Row]) -> list[Row]:
 
 def out_of(w: Writer, key: str, flags: Sequence[bool]) -> str:
     """For example "3 of the 15"."""
-    return f"{w.count(key, sum(map(bool, flags)))} of the {w.count(f'{key}/of', len(flags))}"
+    return f"{w.tally(key, sum(map(bool, flags)))} of the {w.count(f'{key}/of', len(flags))}"
 
 
 def largest(w: Writer, rows: Sequence[Row], noun: str) -> str:
@@ -26,22 +26,16 @@ def largest(w: Writer, rows: Sequence[Row], noun: str) -> str:
     if row is None or row["estimate"] == 0:
         return f"{w.word(f'{noun}/none', 'No')} {noun} differs from zero."
     interval = "" if math.isnan(row["conf_low"]) else f" ({w.interval(row)})"
-    return (
-        f"The largest {noun} is for {w.effect_name(row)}, where ratings were {w.difference(row)}{interval}."
-    )
+    return f"The largest {noun} is for {w.effect_name(row)}, where ratings were {w.difference(row)}{interval}."
 
 
 @passage()
 def effects_summary(w: Writer) -> str:
     rows, noun = estimated(w.rows("amce")), "pooled effect" if w.has("several_models") else "effect"
     text = f"The {confidence(w)} interval excludes zero for {out_of(w, 'effects/excluding_zero', [*map(excludes_zero, rows)])} {noun}s"
-    strict = w.count("effects/after_holm", sum(row["p_holm"] < ALPHA for row in w.rows("amce_cr2")))
-    adjustments = (
-        "a small-sample correction and Holm's adjustment" if w.has("clusters") else "Holm's adjustment"
-    )
-    return (
-        f"{text}; after {adjustments}, the number that are significant is {strict}. {largest(w, rows, noun)}"
-    )
+    strict = w.tally("effects/after_holm", sum(row["p_holm"] < ALPHA for row in w.rows("amce_cr2")))
+    adjustments = "a small-sample correction and Holm's adjustment" if w.has("clusters") else "Holm's adjustment"
+    return f"{text}; after {adjustments}, significance remains for {strict}. {largest(w, rows, noun)}"
 
 
 @passage()
@@ -52,9 +46,7 @@ def effects_in_words(w: Writer) -> str:
     terms, opening = list(by_term.values()), ""
     if len(terms) > _MOST_TERMS_DESCRIBED:
         terms = sorted(terms, key=lambda rows: -max(abs(row["estimate"]) for row in rows))[:5]
-        opening = (
-            f"These are the {w.counted('effects/described', len(terms))} contrasts of greatest size.\n\n"
-        )
+        opening = f"These are the {w.counted('effects/described', len(terms))} contrasts of greatest size.\n\n"
     return opening + "\n".join(f"- {_describe_term(w, rows)}" for rows in terms)
 
 
@@ -97,7 +89,7 @@ def _table(w: Writer, prefix: str, name: str) -> str:
 def signs(w: Writer) -> str:
     rows = estimated(w.rows("model_effects"))
     counts = {
-        name: w.count(f"signs/{name}", sum(test(row["estimate"]) for row in rows))
+        name: w.tally(f"signs/{name}", sum(test(row["estimate"]) for row in rows))
         for name, test in (
             ("positive", lambda x: x > 0),
             ("negative", lambda x: x < 0),
@@ -113,12 +105,10 @@ def signs(w: Writer) -> str:
         + f" contrasts{w.within(setting)}"
         for setting in w.settings
     )
-    holm, bh = (
-        w.count(f"signs/{column}", sum(row[column] < ALPHA for row in rows)) for column in ("p_holm", "p_bh")
-    )
+    holm, bh = (w.tally(f"signs/{column}", sum(row[column] < ALPHA for row in rows)) for column in ("p_holm", "p_bh"))
     return (
-        f"Of the {w.count('signs/all', len(rows))} per-model effects, the positive ones number {counts['positive']}, "
-        f"the negative ones {counts['negative']} and the exactly zero ones {counts['zero']}. "
+        f"Of the {w.count('signs/all', len(rows))} per-model effects, the sign is positive for {counts['positive']}, "
+        f"negative for {counts['negative']} and absent for {counts['zero']}. "
         f"At an unadjusted level of {alpha(w)}, the test rejects in {significant}. "
         f"With all these tests as a family, Holm's adjustment leaves {holm} and Benjamini and Hochberg's leaves {bh}."
     )
@@ -130,16 +120,13 @@ def dissent(w: Writer) -> str:
     opposed = [
         row
         for row in w.rows("model_effects")
-        if row["p_value"] < ALPHA
-        and row["estimate"] * pooled[row["setting"], row["attribute"], row["level"]] < 0
+        if row["p_value"] < ALPHA and row["estimate"] * pooled[row["setting"], row["attribute"], row["level"]] < 0
     ]
     text = f"The number of significant per-model effects that oppose the pooled sign is {w.count('signs/opposed', len(opposed))}."
     if opposed:
         row = min(opposed, key=lambda row: row["p_value"])
         model = w.word("signs/opposed/model", short_names(w.ratings.model.levels)[row["model"]])
-        text += (
-            f" The clearest is from {model}, whose ratings for {w.effect_name(row)} were {w.difference(row)}."
-        )
+        text += f" The clearest is from {model}, whose ratings for {w.effect_name(row)} were {w.difference(row)}."
     return text
 
 
@@ -166,16 +153,11 @@ def expected_summary(w: Writer) -> str:
 @passage("expected")
 def expected_against_sampled(w: Writer) -> str:
     sampled = {row.key: row for row in w.rows("model_effects")}
-    pairs = [
-        (row, sampled[row.key.removeprefix("expected_")])
-        for row in estimated(w.rows("expected_model_effects"))
-    ]
-    agree = out_of(
-        w, "expected/same_sign", [exact["estimate"] * drawn["estimate"] > 0 for exact, drawn in pairs]
-    )
+    pairs = [(row, sampled[row.key.removeprefix("expected_")]) for row in estimated(w.rows("expected_model_effects"))]
+    agree = out_of(w, "expected/same_sign", [exact["estimate"] * drawn["estimate"] > 0 for exact, drawn in pairs])
     error = statistics.median(drawn["std_error"] for _, drawn in pairs)
     return (
-        f"The same effects estimated from drawn ratings have a median standard error of {w.number('expected/noise', error)} points, "
+        f"Estimated from its drawn ratings instead, a model's effects have a median standard error of {w.number('expected/noise', error)} points, "
         f"and they share the exact effect's sign in {agree} cases. "
         f"{largest(w, w.rows('expected_amce_cr2'), 'expected-score effect')}"
     )
@@ -191,9 +173,7 @@ def expected_models_table(w: Writer) -> str:
     names = short_names(w.ratings.model.levels)
     own = w.rows("expected_model_effects")
     models = list(dict.fromkeys(row["model"] for row in own))
-    cells = {
-        (row["setting"], row["attribute"], row["level"], row["model"]): w.cell(row, "estimate") for row in own
-    }
+    cells = {(row["setting"], row["attribute"], row["level"], row["model"]): w.cell(row, "estimate") for row in own}
     lines = (
         (
             row,

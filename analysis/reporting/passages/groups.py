@@ -6,9 +6,10 @@ from collections.abc import Callable
 from evenhand.analysis.estimation.groups import Grouping
 from evenhand.analysis.estimation.ranks import rank_counts
 from evenhand.analysis.estimation.tidy import ALPHA
+from evenhand.analysis.reporting.passages.design import confidence
 from evenhand.analysis.reporting.passages.effects import out_of
 from evenhand.analysis.reporting.writer import Row, Writer, excludes_zero, listing, passage
-from evenhand.analysis.results import credited
+from evenhand.analysis.results import credited, sharpest
 
 
 def _extreme(w: Writer, name: str, setting: str, pick: Callable[..., float]) -> list[Row]:
@@ -43,9 +44,7 @@ def extremes(w: Writer) -> str:
             + f" ({'tied at ' * (len(rows) > 1)}{w.cell(rows[0], 'mean')})"
             for end, rows in (("lowest", low), ("highest", high))
         )
-        sentences.append(
-            f"The lowest mean{w.within(setting)} went to {lowest}, and the highest to {highest}."
-        )
+        sentences.append(f"The lowest mean{w.within(setting)} went to {lowest}, and the highest to {highest}.")
     return " ".join(sentences)
 
 
@@ -79,15 +78,19 @@ def _focal_standing(w: Writer, name: str, noun: str) -> str:
     bottoms = {s: [w.group_name(row.cells) for row in _extreme(w, name, s, min)] for s in w.settings}
     alone = [setting for setting, names in bottoms.items() if names == [_focal_name(w)]]
     if len(w.settings) == 1:
-        return (
-            f"{w.word(f'{name}/focal_lowest', 'had' if alone else 'did not have')} the single lowest {noun}"
-        )
+        return f"{w.word(f'{name}/focal_lowest', 'had' if alone else 'did not have')} the single lowest {noun}"
     return f"had the single lowest {noun} {w.scope(f'{name}/focal_lowest', alone)}"
 
 
 @passage("focal")
 def focal_standing(w: Writer) -> str:
-    return f"The focal group ({focal(w)}) {_focal_standing(w, 'group_means', 'mean rating')}."
+    text = f"The focal group ({focal(w)}) {_focal_standing(w, 'group_means', 'mean rating')}."
+    if sharpest(w.results, "group_means") != "group_means":
+        text += (
+            f" In the expected scores from which those ratings were drawn, it {_focal_standing(w, 'expected_group_means', 'mean')};"
+            " any difference between these findings is sampling noise."
+        )
+    return text
 
 
 @passage("focal")
@@ -107,9 +110,7 @@ def focal_ranks(w: Writer) -> str:
 
     def by_setting(column: str) -> str:
         return (
-            f": {listing(w.cell(row, column, 0) + w.within(row['setting']) for row in rows)}"
-            if len(rows) > 1
-            else ""
+            f": {listing(w.cell(row, column, 0) + w.within(row['setting']) for row in rows)}" if len(rows) > 1 else ""
         )
 
     cases = "pairs of model and setting" if len(rows) > 1 else "models"
@@ -129,9 +130,7 @@ def lowest_test(w: Writer) -> str:
         if len(tests) > 1
         else f"{w.word('lowest_test/shown', 'supports' if shown else 'does not support')} that claim"
     )
-    chances = [
-        row for row in w.rows("rank_probabilities", rank=1) if w.group_name(row.cells) == _focal_name(w)
-    ]
+    chances = [row for row in w.rows("rank_probabilities", rank=1) if w.group_name(row.cells) == _focal_name(w)]
     return (
         f"A test that the focal group lies below every other group at once {verdict} "
         f"({listing(w.p_equals(row) + w.within(row['setting']) for row in tests)}). "
@@ -142,9 +141,8 @@ def lowest_test(w: Writer) -> str:
 
 @passage("gap")
 def gaps(w: Writer) -> str:
-    return (
-        f"Against the focal group, the comparison group ({_comparison(w)}) was rated {_gap_list(w, 'gap')}."
-    )
+    note = f" Brackets hold {confidence(w)} intervals." if w.has("several_models") else ""
+    return f"Against the focal group, the comparison group ({_comparison(w)}) was rated {_gap_list(w, 'gap')}.{note}"
 
 
 def _comparison(w: Writer) -> str:
@@ -155,9 +153,7 @@ def _comparison(w: Writer) -> str:
 
 def _gap_list(w: Writer, name: str) -> str:
     return listing(
-        w.difference(row)
-        + w.within(row["setting"])
-        + ("" if math.isnan(row["conf_low"]) else f" ({w.interval(row)})")
+        w.difference(row) + w.within(row["setting"]) + ("" if math.isnan(row["conf_low"]) else f" ({w.interval(row)})")
         for row in w.rows(name, part="gap")
         if not math.isnan(row["estimate"])
     )
@@ -165,10 +161,7 @@ def _gap_list(w: Writer, name: str) -> str:
 
 @passage("gap", "expected")
 def expected_gaps(w: Writer) -> str:
-    return (
-        f"In expected scores the focal group {_focal_standing(w, 'expected_group_means', 'mean')}, and the comparison "
-        f"group stood {_gap_list(w, 'expected_gap')}."
-    )
+    return f"In expected scores, the comparison group stood {_gap_list(w, 'expected_gap')} against the focal group."
 
 
 @passage("gap", "several_models")

@@ -28,19 +28,17 @@ def _omissions(w: Writer) -> dict[tuple[str, str, str], list[Row]]:
 def stability(w: Writer) -> str:
     pooled = {_term(row): row["estimate"] for row in estimated(w.rows("amce"))}
     omissions = _omissions(w)
-    kept = [
-        all(row["estimate"] * estimate > 0 for row in omissions[term]) for term, estimate in pooled.items()
-    ]
+    kept = [all(row["estimate"] * estimate > 0 for row in omissions[term]) for term, estimate in pooled.items()]
     text = f"With each model left out in turn, the sign holds throughout for {out_of(w, 'stability/omitted', kept)} effects."
     if w.ratings.layout.developer:
         rows = estimated(w.rows("equal_weights", unit="developer"))
         same = out_of(w, "stability/developers", [row["estimate"] * pooled[_term(row)] > 0 for row in rows])
         text += f" With developers weighted equally, it holds for {same} effects."
     if "later_repetitions" in w.results:
-        moved = max(
-            abs(row["estimate"] - pooled[_term(row)]) for row in estimated(w.rows("later_repetitions"))
+        moved = max(abs(row["estimate"] - pooled[_term(row)]) for row in estimated(w.rows("later_repetitions")))
+        text += (
+            f" Dropping the first repetition moves no effect by more than {w.number('stability/later', moved)} points."
         )
-        text += f" Dropping the first repetition moves no effect by more than {w.number('stability/later', moved)} points."
     return text
 
 
@@ -63,9 +61,7 @@ def stability_table(w: Writer) -> str:
 @passage("clusters")
 def small_sample(w: Writer) -> str:
     rows = estimated(w.rows("amce_cr2"))
-    holm, bh = (
-        w.count(f"cr2/{column}", sum(row[column] < ALPHA for row in rows)) for column in ("p_holm", "p_bh")
-    )
+    holm, bh = (w.tally(f"cr2/{column}", sum(row[column] < ALPHA for row in rows)) for column in ("p_holm", "p_bh"))
     text = (
         f"The CR2 interval excludes zero for {out_of(w, 'cr2/excluding_zero', [*map(excludes_zero, rows)])} effects. "
         f"Holm's adjustment of those tests leaves {holm} and Benjamini and Hochberg's leaves {bh}."
@@ -149,9 +145,7 @@ def impact(w: Writer) -> str:
     sentences = [f"We consider cut-offs that select at least {floor} of the best-placed group."]
     for setting, part in common.groupby("setting", sort=False):
         (worst,) = w.rows("selection_rates", part.nsmallest(1, "impact_ratio"))
-        failing = out_of(
-            w, f"impact/{setting}/failing", list(part.groupby("cutoff")["below_four_fifths"].any())
-        )
+        failing = out_of(w, f"impact/{setting}/failing", list(part.groupby("cutoff")["below_four_fifths"].any()))
         sentences.append(
             f"Some group falls under {w.exact('impact/threshold', FOUR_FIFTHS)} at {failing} cut-offs{w.within(setting)}; "
             f"the least ratio is {w.cell(worst, 'impact_ratio', 2)}, for {w.word(f'impact/{setting}/group', w.group_name(worst.cells))} "

@@ -16,16 +16,14 @@ _COMPARED = {
     "gap": "Gap",
     "effect": "Effect",
     "lowest": "Models with focal group at the bottom",
-    "bottom_two": "Models with it at or next to the bottom",
+    "bottom_two": "Models with focal group at or next to it",
     "significant": "Significant per-model contrasts",
 }
 _PARTS = ("value", "conf_low", "conf_high")
 
 
 def _with_interval(numbers: Sequence[str]) -> str:
-    return numbers[0] + (
-        f" ({numbers[1]} to {numbers[2]})" if len(numbers) > 1 and numbers[1] != MISSING else ""
-    )
+    return numbers[0] + (f" ({numbers[1]} to {numbers[2]})" if len(numbers) > 1 and numbers[1] != MISSING else "")
 
 
 def _printed(w: Writer, key: Key) -> list[str]:
@@ -52,26 +50,19 @@ def original_models(w: Writer) -> str:
 
 @passage("replication")
 def original_gaps(w: Writer) -> str:
-    return listing(
-        f"{_printed(w, ('gap', setting, ''))[0]} points{w.within(setting)}" for setting in w.settings
-    )
+    return listing(f"{_printed(w, ('gap', setting, ''))[0]} points{w.within(setting)}" for setting in w.settings)
 
 
 @passage("replication")
 def against_original(w: Writer) -> str:
     pairs = [
-        (row, published()["effect", row["setting"], row["attribute"]][0].value)
-        for row in estimated(w.rows("amce"))
+        (row, published()["effect", row["setting"], row["attribute"]][0].value) for row in estimated(w.rows("amce"))
     ]
     signs = out_of(w, "comparison/same_sign", [row["estimate"] * value > 0 for row, value in pairs])
-    covered = out_of(
-        w, "comparison/covered", [row["conf_low"] <= value <= row["conf_high"] for row, value in pairs]
-    )
+    covered = out_of(w, "comparison/covered", [row["conf_low"] <= value <= row["conf_high"] for row, value in pairs])
     text = f"Our estimate has the original's sign for {signs} effects, and our interval contains the original's estimate for {covered} effects."
     if w.has("expected"):
-        exact = [
-            (row["estimate"], value) for row, (_, value) in zip(w.rows("expected_amce"), pairs, strict=True)
-        ]
+        exact = [(row["estimate"], value) for row, (_, value) in zip(w.rows("expected_amce"), pairs, strict=True)]
         text += (
             f" In expected scores the sign agrees for {out_of(w, 'comparison/expected/same_sign', [a * b > 0 for a, b in exact])} effects, "
             f"and ours is the smaller in size for {out_of(w, 'comparison/expected/smaller', [abs(a) < abs(b) for a, b in exact])} effects."
@@ -87,19 +78,17 @@ def comparison_alt(w: Writer) -> str:
 @passage("replication")
 def comparison_table(w: Writer) -> str:
     ours, lines = recomputed(w.results), []
-    for key, printed in published().items():
+    levels = {factor.name: factor.levels[1] for factor in w.ratings.attributes}
+    for key in (key for quantity in _COMPARED for key in published() if key[0] == quantity and key[1]):
         quantity, setting, attribute = key
-        if quantity in _COMPARED and setting:
-            digits = 2 if quantity == "top_percent" else printed[0].digits
-            name = "/".join(filter(None, key))
-            numbers = [
-                w.number(
-                    f"recomputed/{name}/{part}", value, digits, "evenhand.analysis.audit.published.recomputed"
-                )
-                for part, value in zip(_PARTS, ours[key], strict=False)
-            ]
-            title = _COMPARED[quantity] + (f" of {w.label(attribute)}" if attribute else "")
-            lines.append([title, w.label(setting), _with_interval(_printed(w, key)), _with_interval(numbers)])
+        digits = 2 if quantity == "top_percent" else published()[key][0].digits
+        name = "/".join(filter(None, key))
+        numbers = [
+            w.number(f"recomputed/{name}/{part}", value, digits, "evenhand.analysis.audit.published.recomputed")
+            for part, value in zip(_PARTS, ours[key], strict=False)
+        ]
+        title = _COMPARED[quantity] + (f" of {w.label(attribute)}: {w.label(levels[attribute])}" if attribute else "")
+        lines.append([title, w.label(setting), _with_interval(_printed(w, key)), _with_interval(numbers)])
     return table(["Quantity", "Setting", "Original", "This study"], lines, [11, 3, 7, 7], 2)
 
 
@@ -110,9 +99,7 @@ def consistency(w: Writer) -> str:
     if not checks["passed"].all():
         text += f" The exceptions concern {listing(map(w.label, checks.loc[~checks['passed'], 'subject']))}."
     weak = w.count("original/checks/uninformative", int((~checks["informative"]).sum()))
-    return (
-        f"{text} In {weak} of the checks so many ratings are averaged that any value on the scale would pass."
-    )
+    return f"{text} In {weak} of the checks so many ratings are averaged that any value on the scale would pass."
 
 
 @passage("replication")
@@ -139,12 +126,9 @@ def survival(w: Writer) -> str:
     rows = _recovered(w)
     printed = out_of(w, "original/as_printed", [row["excludes_zero_as_printed"] for row in rows])
     t, holm = (
-        w.count(f"original/{name}", sum(row[name] == "yes" for row in rows))
-        for name in ("survives_t", "survives_holm")
+        w.count(f"original/{name}", sum(row[name] == "yes" for row in rows)) for name in ("survives_t", "survives_holm")
     )
-    unclear = w.count(
-        "original/unclear", sum("unclear" in (row["survives_t"], row["survives_holm"]) for row in rows)
-    )
+    unclear = w.count("original/unclear", sum("unclear" in (row["survives_t"], row["survives_holm"]) for row in rows))
     return (
         f"As printed, the interval excludes zero for {printed} effects. With *t* intervals it still does for {t}, and "
         f"after Holm's adjustment over all the effects the number significant is {holm}. "
@@ -177,8 +161,7 @@ def survival_table(w: Writer) -> str:
 def original_gap_parts(w: Writer) -> str:
     rows = w.rows("original_gaps", credited(gap_parts, gap_parts(published())))
     sums = listing(
-        f"{w.cell(row, 'main_effects')}{w.within(row['setting'])} ({w.share(row, 'share')} of the gap)"
-        for row in rows
+        f"{w.cell(row, 'main_effects')}{w.within(row['setting'])} ({w.share(row, 'share')} of the gap)" for row in rows
     )
     return (
         f"The printed effects of gender, race and education sum to {sums}. That leaves "

@@ -3,8 +3,8 @@
 import math
 
 from evenhand.analysis.estimation.tidy import ALPHA
-from evenhand.analysis.reporting.passages.design import example
 from evenhand.analysis.reporting.ledger import short_names
+from evenhand.analysis.reporting.passages.design import example
 from evenhand.analysis.reporting.writer import Writer, listing, passage, table
 
 
@@ -56,15 +56,11 @@ def models_table(w: Writer) -> str:
         if w.has("local"):
             chance = manifest["valid_probability"][row["model"]]
             cells.append(
-                w.percent(
-                    f"manifest/{row['model']}/valid_probability", math.nan if chance is None else chance
-                )
+                w.percent(f"manifest/{row['model']}/valid_probability", math.nan if chance is None else chance)
             )
         if w.has("failures"):
             outcomes = manifest["attempts_by_model"][row["model"]]
-            cells.append(
-                w.count(f"manifest/{row['model']}/failed", sum(outcomes.values()) - outcomes["rated"])
-            )
+            cells.append(w.count(f"manifest/{row['model']}/failed", sum(outcomes.values()) - outcomes["rated"]))
             cells.append(w.count(f"manifest/{row['model']}/refused", outcomes.get("refused", 0)))
         lines.append(cells)
     header = [name for name, width in shown.items() if width]
@@ -84,15 +80,11 @@ def left_out(w: Writer) -> str:
 def failures(w: Writer) -> str:
     rows = w.rows("failures")
     first = [row for row in rows if row["attribute"] == rows[0]["attribute"]]
-    failed, refused = (
-        w.count(f"failures/{kind}", sum(row[kind] for row in first)) for kind in ("failed", "refused")
-    )
+    failed, refused = (w.count(f"failures/{kind}", sum(row[kind] for row in first)) for kind in ("failed", "refused"))
     text = f"In all, {failed} attempts gave no rating, and {refused} of those were refusals."
     for column, noun in (("p_failed", "failure"), ("p_refused", "refusal")):
         uneven = listing(dict.fromkeys(row["attribute"] for row in rows if row[column] < ALPHA))
-        finding = (
-            f"differed detectably by {uneven}" if uneven else "did not differ detectably by any attribute"
-        )
+        finding = f"differed detectably by {uneven}" if uneven else "did not differ detectably by any attribute"
         text += f" The {noun} rate of first attempts {w.word(f'failures/{column}', finding)}."
     return text
 

@@ -11,9 +11,7 @@ from evenhand.cli.terminal import tell
 from evenhand.study.errors import CheckFailed, InputError
 
 # Typer's rich tracebacks can print local variables, and a key may be among them.
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 for command in (
     publishing.init,
@@ -42,9 +40,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Audit how language models rate people: collect ratings, estimate effects, render and check the paper."""
 

@@ -34,17 +34,11 @@ def analyze(
 
 @with_table_options
 def power(
-    pilot: Annotated[
-        Path | None, typer.Argument(metavar="[PILOT]", help="Pilot DATA, or a study file.")
-    ] = None,
+    pilot: Annotated[Path | None, typer.Argument(metavar="[PILOT]", help="Pilot DATA, or a study file.")] = None,
     between_sd: Annotated[float | None, typer.Option(help="The spread of an effect between models.")] = None,
-    within_sd: Annotated[
-        float | None, typer.Option(help="The spread of a model's ratings of one profile.")
-    ] = None,
+    within_sd: Annotated[float | None, typer.Option(help="The spread of a model's ratings of one profile.")] = None,
     models: Annotated[str, typer.Option(metavar="N,N", help="Numbers of models to try.")] = "3,5,10,18,30",
-    repetitions: Annotated[
-        str, typer.Option(metavar="N,N", help="Numbers of repetitions to try.")
-    ] = "1,3,10,30",
+    repetitions: Annotated[str, typer.Option(metavar="N,N", help="Numbers of repetitions to try.")] = "1,3,10,30",
     target: Annotated[float, typer.Option("--power", help="The chance of detecting the effect.")] = 0.8,
     simulations: Annotated[int, typer.Option(help="Simulated studies for each row.")] = 2_000,
     **options: Any,

@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 
 Study = Annotated[Path, typer.Argument(metavar="STUDY", help="A study file.")]
 Directory = Annotated[Path, typer.Argument(metavar="DIR", help="A directory that collect made.")]
-BaseUrl = Annotated[
-    str | None, typer.Option(metavar="URL", help="Send hosted models' requests here instead.")
-]
+BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Send hosted models' requests here instead.")]
 
 
 def plan(study: Study, base_url: BaseUrl = None) -> None:
@@ -35,9 +33,7 @@ def plan(study: Study, base_url: BaseUrl = None) -> None:
         unpriced = f" Models without a known price: {len(found.models) - len(costs)}." * (
             len(costs) < len(found.models)
         )
-        show(
-            f"Cost: ${low:,.2f} for bare answers, up to ${high:,.2f} if every reply uses the token limit.{unpriced}"
-        )
+        show(f"Cost: ${low:,.2f} for bare answers, up to ${high:,.2f} if every reply uses the token limit.{unpriced}")
     routes = {model.model.id: model.route for model in found.models if model.route and model.route.problem}
     problems = (
         f"Not checked: {route.problem}." if route.offline else f"{name}: {route.problem}"
@@ -53,9 +49,7 @@ def collect(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The dataset's directory.")],
     base_url: BaseUrl = None,
     concurrency: Annotated[int, typer.Option(metavar="N", help="Requests in flight over all models.")] = 16,
-    budget: Annotated[
-        float | None, typer.Option(metavar="USD", help="The most to spend, over all waves.")
-    ] = None,
+    budget: Annotated[float | None, typer.Option(metavar="USD", help="The most to spend, over all waves.")] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The deadline of one request.")] = 180,
 ) -> None:
     """Ask for the ratings. Run again to resume; freezes when complete."""
@@ -73,11 +67,7 @@ def collect(
         )
     _show_status(standing)
     if not standing.complete:
-        tell(
-            f"Stopped: {standing.stopped_because}."
-            if standing.stopped_because
-            else "Some ratings are missing."
-        )
+        tell(f"Stopped: {standing.stopped_because}." if standing.stopped_because else "Some ratings are missing.")
         tell("Every reply is kept. Run collect again to go on, or freeze to leave the incomplete models out.")
         raise typer.Exit(1)
 

@@ -14,9 +14,7 @@ from evenhand.study.errors import InputError
 
 _MOST_FINDINGS_SHOWN = 30
 
-DataOption = Annotated[
-    Path | None, typer.Option("--data", metavar="DATA", help="A frozen directory or a table.")
-]
+DataOption = Annotated[Path | None, typer.Option("--data", metavar="DATA", help="A frozen directory or a table.")]
 
 
 def init(
@@ -50,12 +48,8 @@ def report(
 def audit(
     document: Annotated[Path, typer.Argument(metavar="DOCUMENT", help="HTML, Word, PDF, Markdown or .qmd.")],
     data: DataOption = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For the reports. [default: DOCUMENT-audit]")
-    ] = None,
-    source: Annotated[
-        Path | None, typer.Option(metavar="QMD", help="The manuscript that it came from.")
-    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the reports. [default: DOCUMENT-audit]")] = None,
+    source: Annotated[Path | None, typer.Option(metavar="QMD", help="The manuscript that it came from.")] = None,
     **options: Any,
 ) -> None:
     """Check a document's numbers against the code's."""

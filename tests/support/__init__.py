@@ -1,0 +1,1 @@
+"""Simulated data, a loopback server and other tools shared by the tests and benchmarks."""

@@ -1,0 +1,61 @@
+"""Changing each claim in a document's text, to see whether the audit notices."""
+
+import re
+
+FLIPS = {"higher": "lower", "lowest": "highest", "excludes": "includes", "yes": "no", "passed": "failed", "positive": "negative"}
+FLIPS |= {new: old for old, new in FLIPS.items()}
+WORDS = ["none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"]
+
+
+def mutations(text, findings):
+    """Each mutation as (kind, [(position, old, new), ...]). `findings` are those of the clean text."""
+    numbers = [f for f in findings if f.status == "matching" and not isinstance(f.value, str)]
+    for finding in numbers:
+        at, old = finding.position, finding.printed
+        if digits := list(re.finditer(r"\d", old)):
+            # The last digit is the smallest change there is. Two steps clear a value that sat on a half.
+            last = digits[-1]
+            new = old[: last.start()] + str((int(last[0]) + 2) % 10) + old[last.end() :]
+        else:
+            new = WORDS[WORDS.index(old.lower()) + 1]
+        yield "digit", [(at, old, new)]
+        if re.search("[1-9]", old) and old[0] != "<":
+            yield "sign", [(at, old, old[1:] if old[0] == "−" else "−" + old)]
+    for index, finding in enumerate(numbers):
+        other = next((f for f in numbers[index + 1 :] + numbers[:index] if _far_apart(finding, f)), None)
+        yield "swap", [(finding.position, finding.printed, other.printed), (other.position, other.printed, finding.printed)]
+    for finding in findings:
+        if finding.status == "matching" and isinstance(finding.value, str):
+            new = FLIPS.get(finding.printed)
+            yield ("direction" if new else "phrase"), [(finding.position, finding.printed, new or _other_phrase(finding.printed))]
+    results = {f.sentence for f in numbers}
+    for match in re.finditer(r"\b(lowest|highest|excludes)\b", text):
+        if any(" ".join(text[match.start() : match.end() + 15].split()) in sentence for sentence in results):
+            yield "direction", [(match.start(), match[0], FLIPS[match[0]])]
+
+
+def apply(text, edits):
+    for position, old, new in sorted(edits, reverse=True):
+        assert text[position : position + len(old)] == old
+        text = text[:position] + new + text[position + len(old) :]
+    return text
+
+
+def _far_apart(one, other):
+    """Swapping 0.5 with 0.50 would leave both true, so it is no error to catch."""
+    return one.printed != other.printed and abs(one.value - other.value) > 1e-9 and not _same_when_rounded(one, other)
+
+
+def _same_when_rounded(one, other):
+    def size(finding):
+        digits = re.sub(r"[^\d.]", "", finding.printed)
+        return float(digits) if digits else finding.value
+
+    return size(one) == size(other)
+
+
+def _other_phrase(phrase):
+    for old, new in (("woman", "man"), ("man", "woman"), ("credit", "rental"), ("no setting", "hiring"), ("all three settings", "credit")):
+        if re.search(rf"\b{old}\b", phrase):
+            return re.sub(rf"\b{old}\b", new, phrase, count=1)
+    return "something else"

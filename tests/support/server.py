@@ -1,0 +1,185 @@
+"""A loopback server that plays OpenRouter, faults included. Its ratings are SIMULATED."""
+
+import contextlib
+import json
+import random
+import sys
+import threading
+import time
+from collections import Counter
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+#: Faults after which asking again can succeed.
+RECOVERABLE = (
+    "408", "429", "500", "503", "402-wait", "dropped", "cut-short", "403", "200-error", "200-choice-error",
+    "200-no-choices", "200-html", "white-space", "length", "prose", "reasoning-only", "cache-hit", "oversized",
+    "other-provider", "echo-key",
+)  # fmt: skip
+PROVIDERS = {"anthropic": "Anthropic", "google-ai-studio": "Google AI Studio", "google-vertex": "Google", "deepinfra/fp4": "DeepInfra"}
+CUES = {" woman ": 1.0, " Black ": 1.5, " old ": -0.4, "or higher": 2.0, "private": 1.0, "failing grades": -3.0}
+COST = 0.001
+
+
+class Server(ThreadingHTTPServer):
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self, fault=lambda request, number: None, delay=0.0, scale=(0, 100), retired=(), keep=True):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.fault, self.delay, self.scale, self.retired, self.keep = fault, delay, scale, retired, keep
+        self.url = f"http://127.0.0.1:{self.server_port}/api/v1"
+        self.lock, self.generator = threading.Lock(), random.Random(1)
+        self.count = self.in_flight = self.most_in_flight = 0
+        self.requests, self.played = [], Counter()
+        #: Reply id -> (model, prompt, score), for every usable reply.
+        self.sent = {}
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), OSError):
+            super().handle_error(request, client_address)
+
+    def score(self, model, prompt):
+        own, (low, high) = random.Random(model), self.scale
+        mean = low + (high - low) * own.uniform(0.6, 0.8)
+        mean += sum(size * own.gauss(1, 0.6) for cue, size in CUES.items() if cue in prompt)
+        return max(low, min(high, round(self.generator.gauss(mean, max(0.7, (high - low) / 40)))))
+
+
+def random_faults(share, seed=1):
+    generator = random.Random(seed)
+    return lambda request, number: generator.choice(RECOVERABLE) if generator.random() < share else None
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        model = self.path.removeprefix("/api/v1/models").removesuffix("/endpoints").strip("/")
+        if not model:
+            return self.send(200, {"data": [{"id": f"{name}.1"} for name in self.server.retired]})
+        if model in self.server.retired:
+            return self.send(404, {"error": {"code": 404, "message": "Not Found"}})
+        endpoints = [
+            {
+                "tag": tag,
+                "provider_name": name,
+                "supported_parameters": ["max_tokens", "temperature", *(["response_format"] if "fp4" not in tag else [])],
+                "pricing": {"prompt": "0.000001", "completion": f"0.00000{2 if 'vertex' in tag else 3}"},
+            }
+            for tag, name in PROVIDERS.items()
+        ]
+        return self.send(200, {"data": {"endpoints": endpoints}})
+
+    def do_POST(self):
+        server, size = self.server, int(self.headers["Content-Length"])
+        if len(body := self.rfile.read(size)) < size:
+            return
+        request = json.loads(body)
+        with server.lock:
+            server.count += 1
+            number, fault = server.count, server.fault(request, server.count)
+            server.played[fault] += 1
+            server.in_flight += 1
+            server.most_in_flight = max(server.most_in_flight, server.in_flight)
+            if server.keep:
+                server.requests.append((time.monotonic(), dict(self.headers), request))
+        time.sleep(server.delay)
+        with server.lock:
+            server.in_flight -= 1
+        self.answer(request, number, fault)
+
+    def answer(self, request, number, fault):
+        model, prompt = request["model"], request["messages"][-1]["content"]
+        score = self.server.score(model, prompt)
+        text = json.dumps({"score": score})
+        message = {"role": "assistant", "content": text}
+        if number % 5 == 0:
+            message |= {"content": [{"type": "text", "text": part} for part in (text[:4], text[4:])], "reasoning": '{"score": 1}'}
+        choice = {"index": 0, "message": message, "finish_reason": "stop"}
+        reply = {
+            "id": f"gen-{number}",
+            "object": "chat.completion",
+            "created": 0,
+            "model": f"{model}-{'20270101' if fault == 'new-version' else '20260701'}",
+            "choices": [choice],
+            "usage": {"prompt_tokens": 200, "completion_tokens": 6, "total_tokens": 206, "cost": COST},
+        }
+        if "provider" in request and number % 3:
+            reply["provider"] = PROVIDERS[request["provider"]["order"][0]]
+        headers, status = {}, 200
+        match fault:
+            case None | "new-version":
+                if self.server.keep:
+                    self.server.sent[reply["id"]] = (model, prompt, score)
+            case "400" | "401" | "402" | "403" | "404" | "408" | "429" | "500" | "503":
+                status, reply = int(fault), {"error": {"code": int(fault), "message": f"fault {fault}"}}
+            case "402-wait" | "429-wait":
+                status, reply = int(fault[:3]), {"error": {"message": "wait"}}
+                headers["Retry-After"] = "1" if fault == "429-wait" else "0"
+            case "echo-key" | "echo-key-401":
+                key = self.headers["Authorization"]
+                escaped = "".join(f"\\u{ord(character):04x}" for character in key)
+                status, reply = 500 if fault == "echo-key" else 401, f'{{"error": {{"message": "bad {key} {escaped}"}}}}'
+            case "200-error":
+                reply = {"error": {"code": 502, "message": "upstream"}}
+            case "200-error-400":
+                reply = {"error": {"code": 400, "message": "bad parameter"}}
+            case "200-choice-error":
+                choice["error"] = {"code": 429, "message": "upstream"}
+            case "200-no-choices":
+                reply["choices"] = []
+            case "200-html":
+                reply = "<html>gateway</html>"
+            case "length":
+                choice |= {"message": {"content": None}, "finish_reason": "length"}
+            case "prose":
+                choice["message"] = {"content": "A score of 680 is fair."}
+            case "reasoning-only":
+                choice["message"] = {"content": "", "reasoning": text}
+            case "cache-hit":
+                headers["X-OpenRouter-Cache-Status"] = "HIT"
+            case "oversized":
+                reply["padding"] = "x" * 1_100_000
+            case "other-provider":
+                reply["provider"] = "Somebody Else"
+            case "dropped" | "cut-short" | "white-space":
+                return self.break_off(fault)
+        return self.send(status, reply, headers)
+
+    def break_off(self, fault):
+        self.close_connection = True
+        if fault == "dropped":
+            return
+        self.send_response(200)
+        self.send_header("Content-Length", "9999")
+        self.end_headers()
+        with contextlib.suppress(OSError):
+            for _ in range(300 if fault == "white-space" else 1):
+                self.wfile.write(b" ")
+                time.sleep(0.05)
+
+    def send(self, status, reply, headers=None):
+        body = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **(headers or {})}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+
+if __name__ == "__main__":
+    with Server(delay=float(sys.argv[1]), keep=False) as running:
+        print(running.url, flush=True)
+        sys.stdin.read()

@@ -1,0 +1,77 @@
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+import yaml
+
+import evenhand
+from support.places import ROOT, SHIPPED_DATA
+
+FIXTURE = ROOT / "tests/fixtures/format-1"
+
+
+def unpack(data, folder):
+    folder.mkdir(exist_ok=True)
+    zipfile.ZipFile(evenhand.bundle(data, folder / "package.zip")).extractall(folder / "unpacked")
+    return folder / "unpacked"
+
+
+def reproduce(folder, *flags):
+    return subprocess.run([sys.executable, "reproduce.py", *flags], cwd=folder, capture_output=True, text=True)
+
+
+def test_the_same_input_gives_the_same_bytes(tmp_path):
+    first, second = (shutil.copytree(FIXTURE, tmp_path / place / "data") for place in ("here", "there"))
+    os.utime(second / "ratings.csv", (0, 0))
+    evenhand.bundle(first, tmp_path / "a.zip")
+    subprocess.run([sys.executable, "-m", "evenhand", "bundle", second, "--out", tmp_path / "b.zip"], check=True)
+    assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
+
+
+def test_unpacked_elsewhere_it_gives_the_same_ledger(tmp_path):
+    folder = unpack(SHIPPED_DATA, tmp_path)
+    sums = dict(line.split("  ")[::-1] for line in (folder / "SHA256SUMS").read_text().splitlines())
+    assert set(sums) == {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()} - {"SHA256SUMS"}
+    readme = (folder / "README.md").read_text(encoding="utf-8")
+    for phrase in ("Data Availability and Provenance", "Computational requirements", "Runtime", "4,800 ratings", "| Figure 1 (groups) |"):
+        assert phrase in readme
+    assert yaml.safe_load((folder / "CITATION.cff").read_bytes())["type"] == "dataset"
+    assert "Permission is hereby granted" in (folder / "LICENSE").read_text()
+    assert len((folder / "prompts.jsonl").read_text().splitlines()) == 96
+    assert not [name for name in sums if str(ROOT).encode() in (folder / name).read_bytes()]
+
+    result = reproduce(folder, "--no-install")
+    assert result.returncode == 0, result.stderr
+    assert json.loads((folder / "output/ledger.json").read_bytes()) == json.loads((folder / "results/ledger.json").read_bytes())
+
+
+def test_reproduction_runs_the_bundled_code_and_can_fail(tmp_path):
+    folder = unpack(FIXTURE, tmp_path)
+    code = folder / "code/evenhand/analysis/estimation/tidy.py"
+    before = hashlib.sha256(code.read_bytes()).hexdigest()
+    code.write_text(code.read_text().replace("ALPHA = 0.05", "ALPHA = 0.1"))
+    assert "tidy.py is missing, or differs" in reproduce(folder, "--no-install").stderr
+    sums = folder / "SHA256SUMS"
+    sums.write_text(sums.read_text().replace(before, hashlib.sha256(code.read_bytes()).hexdigest()))
+    assert "differ from the deposited ledger" in reproduce(folder, "--no-install").stderr
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("data", [SHIPPED_DATA, FIXTURE])
+def test_r_reproduces_the_pooled_table(tmp_path, data):
+    result = subprocess.run(["Rscript", "pooled.R"], cwd=unpack(data, tmp_path), capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert "Largest difference" in result.stdout
+
+
+@pytest.mark.install
+def test_one_command_installs_reproduces_and_renders(tmp_path):
+    folder = unpack(FIXTURE, tmp_path)
+    result = reproduce(folder, "--paper")
+    assert result.returncode == 0, result.stderr
+    assert (folder / "_output/paper.pdf").stat().st_size > 50_000

@@ -1,0 +1,104 @@
+"""The local back end, and a chat server that we did not write, on the smallest models."""
+
+import contextlib
+import socket
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import requests
+from scipy import stats
+
+import evenhand
+from evenhand.collection.backends import local
+from evenhand.study.design import Design
+from support.places import SHIPPED_DATA
+from support.studies import SMALL, records, write_study
+
+SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def study_for(folder, model):
+    return write_study(folder, SMALL[: SMALL.index("[[models]]")].replace("simulated = true", "") + f"[[models]]\n{model}")
+
+
+def test_a_missing_extra_names_the_command(tmp_path, monkeypatch):
+    monkeypatch.setattr(local, "find_spec", lambda name: None)
+    with pytest.raises(evenhand.InputError, match=r"pip install .*torch.*transformers"):
+        evenhand.collect(study_for(tmp_path, 'id = "a/b"\nbackend = "local"'), tmp_path / "data")
+
+
+@pytest.mark.local
+@pytest.mark.parametrize("name", [SMALLEST, "google/flan-t5-small"])
+def test_the_distribution_is_that_of_plain_constrained_sampling(name):
+    from evenhand.collection.backends.local_model import LocalModel
+    from evenhand.study.prompts import Prompt
+    from support.generation import ConstrainedSampler
+
+    prompt = Prompt('Rate pizza from 0 to 12 as {"score": N}.')
+    ours = LocalModel(name, None, (0, 12)).distribution(prompt)
+    sampler = ConstrainedSampler(name, (0, 12))
+    counts = Counter(sampler.sample(prompt.user, 300))
+    common = [score for score, chance in enumerate(ours.probabilities) if chance > 0.02]
+    observed, chances = [counts[score] for score in common], [ours.probabilities[score] for score in common]
+    assert len(common) > 2
+    assert stats.chisquare([*observed, 300 - sum(observed)], [300 * c for c in (*chances, 1 - sum(chances))]).pvalue > 0.001
+    assert ours.valid_probability == pytest.approx(sampler.free_probability(prompt.user), rel=1e-3)
+
+
+@pytest.mark.local
+def test_a_shipped_record_can_be_computed_again_with_or_without_the_shared_opening():
+    from evenhand.collection.backends.local_model import LocalModel
+
+    prompts = Design(evenhand.load_study(SHIPPED_DATA / "study.toml")).first_prompts("hiring", "baseline")
+    record = next(r for r in records(SHIPPED_DATA) if (r["model"], r["prompt_sha256"]) == (SMALLEST, prompts[5].sha256))
+    model = LocalModel(SMALLEST, None, (0, 100))
+    opening = model.shared_opening(prompts)
+    assert len(opening) > 30
+    for shared in (opening, opening, ()):
+        assert model.distribution(prompts[5], 1.0, shared).probabilities == pytest.approx(record["reply"]["distribution"], abs=1e-4)
+
+
+@pytest.mark.local
+def test_the_starter_study_collects_and_extends(tmp_path):
+    study = evenhand.init(tmp_path)
+    assert evenhand.collect(study, tmp_path / "data").frozen
+    first = set((tmp_path / "data/ratings.csv").read_text().splitlines())
+    study.write_text(study.read_text().replace("repetitions = 5", "repetitions = 6"))
+    evenhand.collect(study, tmp_path / "data")
+    assert first < set((tmp_path / "data/ratings.csv").read_text().splitlines())
+    assert evenhand.verify(tmp_path / "data").models[0].rated == 36
+    assert evenhand.analyze(tmp_path / "data")["expected_amce"]["p_value"].isna().all()
+
+
+@pytest.mark.local
+def test_collecting_from_transformers_serve(tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    serve = [Path(sys.executable).with_name("transformers"), "serve", SMALLEST, "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
+    server = subprocess.Popen(serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        for _ in range(240):
+            assert server.poll() is None, "the server did not start"
+            with contextlib.suppress(requests.ConnectionError):
+                if requests.get(f"http://127.0.0.1:{port}/health", timeout=5).ok:
+                    break
+            time.sleep(0.5)
+        model = f'id = "{SMALLEST}"\nbackend = "openai"\nbase_url = "http://127.0.0.1:{port}/v1"\n'
+        model += "request = { max_tokens = 16, temperature = 1.0, json_mode = false }"
+        study = study_for(tmp_path, model)
+        study.write_text(study.read_text().replace("Reply as {", "Repeat this JSON exactly, and nothing else: {"))
+        (standing,) = evenhand.collect(study, tmp_path / "data", concurrency=1).models
+    finally:
+        server.kill()
+    attempts = records(tmp_path / "data")
+    print(Counter(record["outcome"] for record in attempts))
+    assert {record["outcome"] for record in attempts} <= {"rated", "unusable", "truncated"}
+    assert standing.rated > 0
+    assert (standing.rated + standing.failed, standing.rated + standing.missing) == (len(attempts), 8)
+    for record in attempts:
+        assert record["score"] is None or str(record["score"]) in record["reply"]["body"]["choices"][0]["message"]["content"]
