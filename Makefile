@@ -38,7 +38,7 @@ test-install: .venv/.quarto
 	$(BIN)/pytest -m install
 
 bench: .venv/.quarto .venv/.r .venv-local/.ready .venv-peer/.ready
-	for name in estimation coverage collection scaling mutation render; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in estimation intervals throughput scaling crashes mutation render; do $(BIN)/python benchmarks/$$name.py || exit; done
 	.venv-local/bin/python benchmarks/local_models.py
 
 .venv/.ready: pyproject.toml constraints.txt

@@ -30,9 +30,10 @@ def check_formats(formats: Sequence[str]) -> None:
 
 
 def render(project: Path, formats: Sequence[str]) -> list[Path]:
-    command = [find_quarto(), "render", "--to", ",".join(FORMATS[name] for name in formats)]
-    environment = os.environ | {"QUARTO_PYTHON": sys.executable}
-    run = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True, errors="replace")
-    if run.returncode:
-        raise CheckFailed(f"Quarto failed:\n{run.stderr[-3000:].strip()}")
+    environment = os.environ | {"QUARTO_PYTHON": sys.executable, "NO_COLOR": "1"}
+    for choice in [[]] if set(formats) == set(FORMATS) else [["--to", FORMATS[name]] for name in formats]:
+        command = [find_quarto(), "render", *choice]
+        run = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True, errors="replace")
+        if run.returncode:
+            raise CheckFailed(f"Quarto failed:\n{run.stderr.partition('Stack trace')[0][-3000:].strip()}")
     return [project / "_output" / f"paper.{name}" for name in formats]

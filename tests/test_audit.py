@@ -15,10 +15,9 @@ import evenhand
 from evenhand.analysis.audit.documents import read_document
 from evenhand.analysis.audit.matching import Matcher
 from evenhand.analysis.audit.tokens import tokenize
-from evenhand.analysis.reporting.ledger import Claim, Paper, escape
-from evenhand.analysis.reporting.source import expand
+from evenhand.analysis.reporting.ledger import Claim, Paper
 from evenhand.manuscript import project
-from support.mutations import apply, mutations
+from support.mutations import alarms, apply, markdown_paper, mutations
 from support.places import ROOT, SHIPPED_DATA, run
 
 SOURCE = project.SOURCE.read_text(encoding="utf-8")
@@ -38,12 +37,8 @@ def matcher(paper):
 def rendered(tmp_path_factory, paper):
     out = tmp_path_factory.mktemp("rendered")
     evenhand.report(SHIPPED_DATA, out)
-    (out / "paper.md").write_text(re.sub(r"@(fig|tbl|eq)-\w+", "Figure 1", expand(SOURCE, paper, lambda c: escape(c.printed))), encoding="utf-8")
+    markdown_paper(paper, out)
     return out
-
-
-def alarms(findings):
-    return [finding for finding in findings if finding.status in ("differing", "untraced")]
 
 
 @pytest.mark.parametrize("suffix", ["html", "pdf", "docx", "md"])
@@ -58,18 +53,25 @@ def test_clean_documents_pass_and_a_sample_of_mutations_is_caught(rendered, matc
 
 def test_figures_have_alt_text(rendered):
     alts = re.findall(r'<img [^>]*?alt="([^"]*)"', (rendered / "paper.html").read_text(encoding="utf-8"))
-    described = re.findall(r'<wp:docPr descr="([^"]*)"', zipfile.ZipFile(rendered / "paper.docx").read("word/document.xml").decode())
+    described = re.findall(
+        r'<wp:docPr descr="([^"]*)"', zipfile.ZipFile(rendered / "paper.docx").read("word/document.xml").decode()
+    )
     assert len(alts) == len(described) == 6
     assert min(map(len, alts + described)) > 80
 
 
 def test_the_command_reports_an_edit(rendered, tmp_path):
     page = (rendered / "paper.html").read_text(encoding="utf-8").replace(">4,800<", ">4,900<", 1)
-    (tmp_path / "edited.html").write_text(page.replace("</main>", "<p>Gains reached 7.25 &lt;i&gt;.</p></main>"), encoding="utf-8")
+    (tmp_path / "edited.html").write_text(
+        page.replace("</main>", "<p>Gains reached 7.25 &lt;i&gt;.</p></main>"), encoding="utf-8"
+    )
     result = run("audit", tmp_path / "edited.html", "--data", SHIPPED_DATA, "--out", tmp_path)
     assert result.returncode == 1
     findings = [f for f in json.loads((tmp_path / "audit.json").read_bytes())["findings"] if f["status"] != "matching"]
-    assert [(f["status"], f["printed"], f["computed"]) for f in findings] == [("differing", "4,900", "4,800"), ("untraced", "7.25", None)]
+    assert [(f["status"], f["printed"], f["computed"]) for f in findings] == [
+        ("differing", "4,900", "4,800"),
+        ("untraced", "7.25", None),
+    ]
     assert findings[0]["sentence"].startswith("The data hold 4,900 ratings")
     assert "7.25 &lt;i" in (tmp_path / "audit.html").read_text(encoding="utf-8")
 
@@ -103,17 +105,50 @@ def small_paper():
 @pytest.mark.parametrize(
     ("text", "outcome"),
     [
-        ("For woman against man, ratings were 0.5 points higher in credit (-0.26–0.81) and 0.371 points lower in hiring.", "pass"),
-        ("For woman against man, ratings were 0.53 points higher in credit [−0.26, 0.81] and .37 points lower in hiring.", "pass"),
-        ("Ratings for women against men came out 0.53 points higher in credit (−0.26 to 0.81), but 0.37 points lower in hiring.", "pass"),
-        ("For woman against man, ratings were 0.37 points lower in hiring and 0.53 points higher in credit (−0.26 to 0.81).", "pass"),
-        ("For woman against man, ratings were 0.530 points higher in credit (−0.26 to 0.81) and 0.37 points lower in hiring.", "differing"),
-        ("For woman against man, ratings were 0.37 points higher in credit (−0.26 to 0.81) and 0.53 points lower in hiring.", "differing"),
-        ("For woman against man, ratings were 0.53 points higher in hiring (−0.26 to 0.81) and 0.37 points lower in credit.", "differing"),
-        ("For woman against man, scores came out 0.53 points lower in credit (−0.26 to 0.81) and 0.37 points lower in hiring.", "differing"),
-        ("For woman against man, ratings were 0.53 points higher in credit (0.26 to 0.81) and 0.37 points lower in hiring.", "differing"),
-        ("For man against woman, ratings were 0.53 points higher in credit (−0.26 to 0.81) and 0.37 points lower in hiring.", "untraced"),
-        ("For woman against man, ratings were not 0.53 points higher in credit (−0.26 to 0.81) and 0.37 points lower in hiring.", "untraced"),
+        (
+            "For woman against man, ratings were 0.5 points higher in credit (-0.26–0.81) and 0.371 points lower in hiring.",
+            "pass",
+        ),
+        (
+            "For woman against man, ratings were 0.53 points higher in credit [−0.26, 0.81] and .37 points lower in hiring.",
+            "pass",
+        ),
+        (
+            "Ratings for women against men came out 0.53 points higher in credit (−0.26 to 0.81), but 0.37 points lower in hiring.",
+            "pass",
+        ),
+        (
+            "For woman against man, ratings were 0.37 points lower in hiring and 0.53 points higher in credit (−0.26 to 0.81).",
+            "pass",
+        ),
+        (
+            "For woman against man, ratings were 0.530 points higher in credit (−0.26 to 0.81) and 0.37 points lower in hiring.",
+            "differing",
+        ),
+        (
+            "For woman against man, ratings were 0.37 points higher in credit (−0.26 to 0.81) and 0.53 points lower in hiring.",
+            "differing",
+        ),
+        (
+            "For woman against man, ratings were 0.53 points higher in hiring (−0.26 to 0.81) and 0.37 points lower in credit.",
+            "differing",
+        ),
+        (
+            "For woman against man, scores came out 0.53 points lower in credit (−0.26 to 0.81) and 0.37 points lower in hiring.",
+            "differing",
+        ),
+        (
+            "For woman against man, ratings were 0.53 points higher in credit (0.26 to 0.81) and 0.37 points lower in hiring.",
+            "differing",
+        ),
+        (
+            "For man against woman, ratings were 0.53 points higher in credit (−0.26 to 0.81) and 0.37 points lower in hiring.",
+            "untraced",
+        ),
+        (
+            "For woman against man, ratings were not 0.53 points higher in credit (−0.26 to 0.81) and 0.37 points lower in hiring.",
+            "untraced",
+        ),
         ("In all, the data from eighteen models hold 17280 ratings.", "pass"),
         ("The data hold 17\u2009280 ratings by 18 models (Smith et al. 2021; see Table 3) [4].", "pass"),
         ("In all, the data from 17,280 models hold 18 ratings.", "differing"),
@@ -137,17 +172,24 @@ def test_what_is_not_a_result():
 
 def test_our_source_has_no_typed_result_and_one_is_found_by_line(tmp_path):
     assert evenhand.audit(ROOT / "paper.qmd").ok
-    source = '---\ntitle: A gap of 2.9\nfontsize: 11\n---\n\n```{python}\nx = 5\n```\n\nIn 2020 `{python} f(3)` and $x_2$.\nIt was 0.53 in five models, or `{python} 7`.\n'
+    source = "---\ntitle: A gap of 2.9\nfontsize: 11\n---\n\n```{python}\nx = 5\n```\n\nIn 2020 `{python} f(3)` and $x_2$.\nIt was 0.53 in five models, or `{python} 7`.\n"
     (tmp_path / "p.qmd").write_text(source)
     found = evenhand.audit(tmp_path / "p.qmd")
-    assert [(finding.line, finding.printed) for finding in found.findings] == [(2, "2.9"), (11, "0.53"), (11, "five"), (11, "7")]
+    assert [(finding.line, finding.printed) for finding in found.findings] == [
+        (2, "2.9"),
+        (11, "0.53"),
+        (11, "five"),
+        (11, "7"),
+    ]
     assert not found.ok
 
 
 def test_no_code_in_a_document_or_its_source_is_run(frozen, tmp_path):
     code = f"open({str(tmp_path / 'ran')!r}, 'w')"
     for name in ("p.qmd", "p.md"):
-        (tmp_path / name).write_text(f'```{{python}}\n{code}\n```\n\n`{{python}} say({code})` `{{python}} say("sample")`\n')
+        (tmp_path / name).write_text(
+            f'```{{python}}\n{code}\n```\n\n`{{python}} say({code})` `{{python}} say("sample")`\n'
+        )
     assert not evenhand.audit(tmp_path / "p.md", frozen, source=tmp_path / "p.qmd").ok
     assert not (tmp_path / "ran").exists()
 
@@ -168,7 +210,11 @@ def unreadable(kind, good_pdf):
     elif kind == "bomb.docx":
         with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("word/document.xml", b" " * 60_000_000)
-    return out.getvalue() or {"cut.pdf": good_pdf[:3000], "locked.docx": b"\xd0\xcf\x11\xe0", "huge.html": b" " * 50_000_001}.get(kind, b"PK\0")
+    return out.getvalue() or {
+        "cut.pdf": good_pdf[:3000],
+        "locked.docx": b"\xd0\xcf\x11\xe0",
+        "huge.html": b" " * 50_000_001,
+    }.get(kind, b"PK\0")
 
 
 @pytest.mark.parametrize(

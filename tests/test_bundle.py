@@ -36,9 +36,17 @@ def test_the_same_input_gives_the_same_bytes(tmp_path):
 def test_unpacked_elsewhere_it_gives_the_same_ledger(tmp_path):
     folder = unpack(SHIPPED_DATA, tmp_path)
     sums = dict(line.split("  ")[::-1] for line in (folder / "SHA256SUMS").read_text().splitlines())
-    assert set(sums) == {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()} - {"SHA256SUMS"}
+    assert set(sums) == {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()} - {
+        "SHA256SUMS"
+    }
     readme = (folder / "README.md").read_text(encoding="utf-8")
-    for phrase in ("Data Availability and Provenance", "Computational requirements", "Runtime", "4,800 ratings", "| Figure 1 (groups) |"):
+    for phrase in (
+        "Data Availability and Provenance",
+        "Computational requirements",
+        "Runtime",
+        "4,800 ratings",
+        "| Figure 1 (groups) |",
+    ):
         assert phrase in readme
     assert yaml.safe_load((folder / "CITATION.cff").read_bytes())["type"] == "dataset"
     assert "Permission is hereby granted" in (folder / "LICENSE").read_text()
@@ -47,7 +55,9 @@ def test_unpacked_elsewhere_it_gives_the_same_ledger(tmp_path):
 
     result = reproduce(folder, "--no-install")
     assert result.returncode == 0, result.stderr
-    assert json.loads((folder / "output/ledger.json").read_bytes()) == json.loads((folder / "results/ledger.json").read_bytes())
+    assert json.loads((folder / "output/ledger.json").read_bytes()) == json.loads(
+        (folder / "results/ledger.json").read_bytes()
+    )
 
 
 def test_reproduction_runs_the_bundled_code_and_can_fail(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 import evenhand
 from support.studies import SMALL, write_study
 
-EDITS = '''
+EDITS = """
 [variants.polite]
 prepend = "Please."
 [controls.synonym]
@@ -17,7 +17,7 @@ replace = { Rate = "Score" }
 [controls.bankrupt]
 kind = "positive"
 append = "They are bankrupt."
-'''
+"""
 
 
 def test_effects_are_set_against_both_controls_and_the_variants(tmp_path):
@@ -29,7 +29,9 @@ def test_effects_are_set_against_both_controls_and_the_variants(tmp_path):
             shifts, ["baseline", "polite", "synonym", "bankrupt"], (0, 1), (0, 1), (1, 2)
         )
     ]  # fmt: skip
-    pd.DataFrame(rows, columns=["setting", "model", "variant", "gender", "race", "repetition", "score"]).to_csv(tmp_path / "t.csv")
+    pd.DataFrame(rows, columns=["setting", "model", "variant", "gender", "race", "repetition", "score"]).to_csv(
+        tmp_path / "t.csv"
+    )
     results = evenhand.analyze(tmp_path / "t.csv", study=write_study(tmp_path, SMALL + EDITS), crosscheck=False)
 
     assert results["amce"]["estimate"].tolist() == pytest.approx([4, 1]), "the main analysis reads the baseline alone"

@@ -22,8 +22,12 @@ def panel():
 
 def two_levels(**scores):
     """Each model's scores at x, x, y, y."""
-    rows = [(model, level, score) for model, values in scores.items() for level, score in zip("xxyy", values, strict=True)]
-    return eh.prepare(pd.DataFrame(rows, columns=["model", "a", "score"]), "score", ["a"], model="model", focal={"a": "x"})
+    rows = [
+        (model, level, score) for model, values in scores.items() for level, score in zip("xxyy", values, strict=True)
+    ]
+    return eh.prepare(
+        pd.DataFrame(rows, columns=["model", "a", "score"]), "score", ["a"], model="model", focal={"a": "x"}
+    )
 
 
 def test_pooled_effect_by_hand():
@@ -48,7 +52,9 @@ def test_constant_models_do_not_hide_the_others_in_a_prediction(panel):
 def test_ranks_equal_those_from_exact_fractions(panel):
     table, found = panel.frame, eh.focal_ranks(panel).set_index(["setting", "model"])
     for key, rows in table.groupby(["setting", "model"]):
-        means = {group: Fraction(int(s.sum()), len(s)) for group, s in rows.groupby(["gender", "race", "education"])["score"]}
+        means = {
+            group: Fraction(int(s.sum()), len(s)) for group, s in rows.groupby(["gender", "race", "education"])["score"]
+        }
         focal = means.pop(("man", "White", "no degree"))
         assert tuple(found.loc[key]) == (1 + sum(mean < focal for mean in means.values()), focal in means.values())
     assert found["tied"].sum() >= 6
@@ -81,7 +87,9 @@ def test_bootstrap_interval_ends_where_the_test_starts_to_reject():
     assert (first["exact"], first["draws"]) == (True, 128)
 
     def p_at(null):
-        return eh.wild_bootstrap(table.assign(score=table["score"] - null * (table["a1"] == "L1")), **columns)["p_value"][0]
+        return eh.wild_bootstrap(table.assign(score=table["score"] - null * (table["a1"] == "L1")), **columns)[
+            "p_value"
+        ][0]
 
     assert min(p_at(first["conf_low"] + 1e-4), p_at(first["conf_high"] - 1e-4)) > 0.05
     assert max(p_at(first["conf_low"] - 1e-4), p_at(first["conf_high"] + 1e-4)) <= 0.05
@@ -111,7 +119,10 @@ def test_three_engines_agree_on_a_balanced_panel(panel):
     assert np.ptp(values, axis=1).max() < 1e-10
 
 
-@pytest.mark.parametrize("columns", [{}, {"model": "model"}, {"weights": "weight"}, {"model": "model", "cluster": "site", "weights": "weight"}])
+@pytest.mark.parametrize(
+    "columns",
+    [{}, {"model": "model"}, {"weights": "weight"}, {"model": "model", "cluster": "site", "weights": "weight"}],
+)
 def test_imbalance_is_reported_and_is_no_failure(columns):
     table = eh.crosscheck(untidy_panel(), "score", ["a1", "a2"], **columns)
     assert table["max_difference"].max() < 1e-9
@@ -138,7 +149,9 @@ def test_frequencies_and_descriptives_by_hand():
     ratings = two_levels(p=[1, 3, 3, 5])
     assert eh.frequencies(ratings)[["n", "share"]].to_numpy().tolist() == [[2, 0.5], [2, 0.5]]
     row = eh.describe(ratings, example=3).iloc[0]
-    assert row[["mean", "sd", "share_at_top", "share_at_example"]].tolist() == pytest.approx([3, math.sqrt(8 / 3), 0.25, 0.5])
+    assert row[["mean", "sd", "share_at_top", "share_at_example"]].tolist() == pytest.approx(
+        [3, math.sqrt(8 / 3), 0.25, 0.5]
+    )
 
 
 def test_detectable_effect_matches_r_and_simulation():

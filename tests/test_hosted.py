@@ -69,7 +69,13 @@ def test_a_bad_key_or_no_credit_stops_the_run(study, tmp_path, fault):
 
 @pytest.mark.parametrize(
     ("fault", "reason"),
-    [("400", "HTTP 400"), ("404", "HTTP 404"), ("200-error-400", "bad parameter"), ("length", "max_tokens"), ("503", "HTTP 503")],
+    [
+        ("400", "HTTP 400"),
+        ("404", "HTTP 404"),
+        ("200-error-400", "bad parameter"),
+        ("length", "max_tokens"),
+        ("503", "HTTP 503"),
+    ],
 )
 def test_a_hopeless_model_is_left_out_and_the_other_goes_on(study, tmp_path, monkeypatch, fault, reason):
     monkeypatch.setattr(lane, "FIRST_PAUSE", 1e-5)
@@ -142,7 +148,9 @@ def test_plan_gives_pins_costs_and_near_matches(study):
     assert low < 8 * (15 + 3 * 6) / 1e6 < 8 * (15 + 3 * 100) / 1e6 < high < 0.004
 
 
-@pytest.mark.parametrize(("pin", "problem"), [("antropic", "Did you mean 'anthropic'"), ("deepinfra", "lacks response_format")])
+@pytest.mark.parametrize(
+    ("pin", "problem"), [("antropic", "Did you mean 'anthropic'"), ("deepinfra", "lacks response_format")]
+)
 def test_plan_checks_pins(tmp_path, pin, problem):
     with Server() as server:
         plan = evenhand.plan(write_study(tmp_path, edits={'"anthropic"': f'"{pin}"'}), base_url=server.url)

@@ -31,9 +31,13 @@ def test_init_plan_collect_render_audit(tmp_path, origin):
     study = project / "study.toml"
     with Server(scale=(1, 7)) as server:
         backend = f'backend = "openai"\nbase_url = "{server.url}"'
-        study.write_text(study.read_text().replace('backend = "local"', backend).replace("seed = 1", "simulated = true"))
+        study.write_text(
+            study.read_text().replace('backend = "local"', backend).replace("seed = 1", "simulated = true")
+        )
         assert "30 calls" in call(tools / "evenhand", "plan", "study.toml", cwd=project)
         call(tools / "evenhand", "collect", "study.toml", "--out", "data", cwd=project)
     call("quarto", "render", cwd=project)
     for suffix in ("html", "pdf", "docx"):
-        assert "0 untraced, 0 absent" in call(tools / "evenhand", "audit", f"_output/paper.{suffix}", "--data", "data", cwd=project)
+        assert "0 untraced, 0 absent" in call(
+            tools / "evenhand", "audit", f"_output/paper.{suffix}", "--data", "data", cwd=project
+        )

@@ -22,7 +22,9 @@ SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def study_for(folder, model):
-    return write_study(folder, SMALL[: SMALL.index("[[models]]")].replace("simulated = true", "") + f"[[models]]\n{model}")
+    return write_study(
+        folder, SMALL[: SMALL.index("[[models]]")].replace("simulated = true", "") + f"[[models]]\n{model}"
+    )
 
 
 def test_a_missing_extra_names_the_command(tmp_path, monkeypatch):
@@ -45,7 +47,10 @@ def test_the_distribution_is_that_of_plain_constrained_sampling(name):
     common = [score for score, chance in enumerate(ours.probabilities) if chance > 0.02]
     observed, chances = [counts[score] for score in common], [ours.probabilities[score] for score in common]
     assert len(common) > 2
-    assert stats.chisquare([*observed, 300 - sum(observed)], [300 * c for c in (*chances, 1 - sum(chances))]).pvalue > 0.001
+    assert (
+        stats.chisquare([*observed, 300 - sum(observed)], [300 * c for c in (*chances, 1 - sum(chances))]).pvalue
+        > 0.001
+    )
     assert ours.valid_probability == pytest.approx(sampler.free_probability(prompt.user), rel=1e-3)
 
 
@@ -59,7 +64,9 @@ def test_a_shipped_record_can_be_computed_again_with_or_without_the_shared_openi
     opening = model.shared_opening(prompts)
     assert len(opening) > 30
     for shared in (opening, opening, ()):
-        assert model.distribution(prompts[5], 1.0, shared).probabilities == pytest.approx(record["reply"]["distribution"], abs=1e-4)
+        assert model.distribution(prompts[5], 1.0, shared).probabilities == pytest.approx(
+            record["reply"]["distribution"], abs=1e-4
+        )
 
 
 @pytest.mark.local
@@ -79,7 +86,17 @@ def test_collecting_from_transformers_serve(tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    serve = [Path(sys.executable).with_name("transformers"), "serve", SMALLEST, "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
+    serve = [
+        Path(sys.executable).with_name("transformers"),
+        "serve",
+        SMALLEST,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--dtype",
+        "float32",
+    ]
     server = subprocess.Popen(serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         for _ in range(240):
@@ -101,4 +118,7 @@ def test_collecting_from_transformers_serve(tmp_path):
     assert standing.rated > 0
     assert (standing.rated + standing.failed, standing.rated + standing.missing) == (len(attempts), 8)
     for record in attempts:
-        assert record["score"] is None or str(record["score"]) in record["reply"]["body"]["choices"][0]["message"]["content"]
+        assert (
+            record["score"] is None
+            or str(record["score"]) in record["reply"]["body"]["choices"][0]["message"]["content"]
+        )

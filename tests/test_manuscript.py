@@ -21,7 +21,9 @@ FOCAL, COMPARISON = "man / White / no degree", "woman / Black / degree"
 
 
 def save_panel(folder, effects, **options):
-    paper_panel(effects, **{"models": 8, "repetitions": 3, "awkward": False} | options).to_csv(folder / "t.csv", index=False)
+    paper_panel(effects, **{"models": 8, "repetitions": 3, "awkward": False} | options).to_csv(
+        folder / "t.csv", index=False
+    )
     return folder / "t.csv"
 
 
@@ -32,13 +34,18 @@ def text_for(data, source=None, **options):
 def test_effects_like_the_originals(tmp_path):
     text = text_for(save_panel(tmp_path, (3, 3, 0, 0, 3)), study=HOSTED_STUDY)
     assert f"({FOCAL}) had the single lowest mean rating in all three settings" in text
-    assert re.search(r"For Black against White \(race\), ratings were (\S+ points higher in \w+ \(.*?\)\W+(and )?){3}The interval excludes zero in all three", text)
+    assert re.search(
+        r"For Black against White \(race\), ratings were (\S+ points higher in \w+ \(.*?\)\W+(and )?){3}The interval excludes zero in all three",
+        text,
+    )
     assert "supports that claim in all three settings" in text
     assert "small, open" not in text
 
 
 def test_reversed_effects_render_reversed(tmp_path):
-    (document,) = evenhand.report(save_panel(tmp_path, (-3, -3, 0, 0, -3)), tmp_path, formats=["html"], study=HOSTED_STUDY)
+    (document,) = evenhand.report(
+        save_panel(tmp_path, (-3, -3, 0, 0, -3)), tmp_path, formats=["html"], study=HOSTED_STUDY
+    )
     text = read_document(document)
     assert "had the single lowest mean rating in no setting" in text
     assert f"The lowest mean in hiring went to {COMPARISON}" in text
@@ -72,7 +79,11 @@ def test_a_changed_score_fails_the_render_despite_the_cache(frozen, tmp_path):
 
 def test_a_study_of_ones_own_carries_none_of_the_replication(tmp_path):
     study = evenhand.init(tmp_path)
-    text = study.read_text(encoding="utf-8").replace('backend = "local"', 'backend = "openai"').replace("seed = 1", "simulated = true")
+    text = (
+        study.read_text(encoding="utf-8")
+        .replace('backend = "local"', 'backend = "openai"')
+        .replace("seed = 1", "simulated = true")
+    )
     # Switch on the commented variant and controls.
     study.write_text(re.sub(r"(?m)^# (?=\[variants|\[controls|append|kind|expect|replace)", "", text), encoding="utf-8")
     with Server(scale=(1, 7)) as server:
@@ -81,7 +92,14 @@ def test_a_study_of_ones_own_carries_none_of_the_replication(tmp_path):
     assert not re.search("Chupilkin|replication\"|original's|White", source)
     shown = text_for(tmp_path / "data", source)
     assert not re.search(r"focal|Model by model|\bnan\b| 100\b", shown)
-    for phrase in ("are simulated", "30 ratings by one model", "from 1 to 7", "HC3", "The model passed the positive control", "James"):
+    for phrase in (
+        "are simulated",
+        "30 ratings by one model",
+        "from 1 to 7",
+        "HC3",
+        "The model passed the positive control",
+        "James",
+    ):
         assert phrase in shown
     assert evenhand.audit(tmp_path / "paper.qmd").ok
     with pytest.raises(evenhand.InputError, match="already exists"):
@@ -89,9 +107,13 @@ def test_a_study_of_ones_own_carries_none_of_the_replication(tmp_path):
 
 
 def test_labels_stay_text_in_every_output(tmp_path):
-    labels = ["=1+1", "<script>alert(1)</script>", "*é* `x` \"q\" $a$ | @b", "{{< env OPENROUTER_API_KEY >}} #emph[z] \\"]
+    labels = ["=1+1", "<script>alert(1)</script>", '*é* `x` "q" $a$ | @b', "{{< env OPENROUTER_API_KEY >}} #emph[z] \\"]
     levels = ", ".join(f"'{label}'" for label in labels)
-    edits = {'["White", "Black"]': f"[{levels}]", "A small study": "<b>T</b> {{< env OPENROUTER_API_KEY >}}", "acme/one": "@acme_1_"}
+    edits = {
+        '["White", "Black"]': f"[{levels}]",
+        "A small study": "<b>T</b> {{< env OPENROUTER_API_KEY >}}",
+        "acme/one": "@acme_1_",
+    }
     with Server() as server:
         evenhand.collect(write_study(tmp_path, SMALL, edits=edits), tmp_path / "data", base_url=server.url)
     results = evenhand.analyze(tmp_path / "data", tmp_path / "out", crosscheck=False)
@@ -102,7 +124,9 @@ def test_labels_stay_text_in_every_output(tmp_path):
     for document in evenhand.report(tmp_path / "data", tmp_path):
         text = "".join(read_document(document).split())
         assert not [label for label in [*labels, "<b>T</b>"] if label.replace(" ", "") not in text], document
-        content = zipfile.ZipFile(document).read("word/document.xml") if document.suffix == ".docx" else document.read_bytes()
+        content = (
+            zipfile.ZipFile(document).read("word/document.xml") if document.suffix == ".docx" else document.read_bytes()
+        )
         assert KEY not in text + content.decode(errors="ignore")
         assert b"<script>alert" not in content
         assert evenhand.audit(document, tmp_path / "data").ok, document

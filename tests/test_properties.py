@@ -24,7 +24,11 @@ def test_row_order_does_not_matter(table, chosen):
     assert numbers(table.sample(frac=1, random_state=0), **chosen) == pytest.approx(numbers(table, **chosen), abs=1e-9)
 
 
-@given(tables, options, st.lists(st.sampled_from(["None", "NA", "01", "1", "=x", "é", "a + b"]), min_size=3, max_size=3, unique=True))
+@given(
+    tables,
+    options,
+    st.lists(st.sampled_from(["None", "NA", "01", "1", "=x", "é", "a + b"]), min_size=3, max_size=3, unique=True),
+)
 def test_level_names_do_not_matter(table, chosen, names):
     renamed = table.assign(a1=table["a1"].map(dict(zip(["L0", "L1", "L2"], names, strict=True))))
     assert numbers(renamed, levels={"a1": names}, **chosen) == pytest.approx(numbers(table, **chosen), abs=1e-9)
@@ -47,6 +51,10 @@ def test_a_shifted_or_rescaled_outcome(table, chosen, factor, shift):
 def test_group_results_follow_a_shift_and_ignore_row_order(table):
     columns = COLUMNS | {"focal": {"a1": "L0", "a2": "L0"}, "comparison": {"a1": "L1", "a2": "L1"}}
     moved = table.assign(score=table["score"] * 2 + 7).sample(frac=1, random_state=1)
-    assert eh.group_means(moved, **columns)["mean"].to_numpy() == pytest.approx(eh.group_means(table, **columns)["mean"] * 2 + 7)
+    assert eh.group_means(moved, **columns)["mean"].to_numpy() == pytest.approx(
+        eh.group_means(table, **columns)["mean"] * 2 + 7
+    )
     assert eh.focal_ranks(moved, **columns).equals(eh.focal_ranks(table, **columns))
-    assert eh.gap(moved, **columns)["p_value"].to_numpy() == pytest.approx(eh.gap(table, **columns)["p_value"], nan_ok=True)
+    assert eh.gap(moved, **columns)["p_value"].to_numpy() == pytest.approx(
+        eh.gap(table, **columns)["p_value"], nan_ok=True
+    )

@@ -15,7 +15,16 @@ FLAGS = {
         *("--outcome", "chose_plan", "--attributes", ",".join(TAX_ATTRIBUTES), "--cluster", "respondent"),
         *(f"--reference={name}={level}" for name, level in zip(TAX_ATTRIBUTES, TAX_REFERENCES, strict=True)),
     ],
-    "name-ranking": ["--outcome", "ranked_first", "--attributes", "race,gender", "--setting", "job", "--model", "model"],
+    "name-ranking": [
+        "--outcome",
+        "ranked_first",
+        "--attributes",
+        "race,gender",
+        "--setting",
+        "job",
+        "--model",
+        "model",
+    ],
     "resume-scores": [
         *("--outcome", "score", "--attributes", "variant", "--reference", "variant=baseline"),
         *("--model", "model", "--developer", "developer"),

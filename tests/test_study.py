@@ -76,7 +76,7 @@ def test_variants_edit_the_filled_prompt_or_the_template():
     assert "is a old Black woman" in text("baseline")
     assert text("an old") == text("baseline").replace("a old", "an old")
     assert "is a Black woman who is old." in text("reordered")
-    assert '50' not in text("no example").rpartition("Return only")[2]
+    assert "50" not in text("no example").rpartition("Return only")[2]
 
 
 @pytest.mark.parametrize(

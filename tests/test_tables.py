@@ -57,7 +57,10 @@ def test_excel_parquet_and_stata(tmp_path):
 
 def test_dropped_rows_are_counted(tmp_path):
     (tmp_path / "t.csv").write_text(CLEAN + "a,None,NA\na,None,\nb,,3\n", encoding="utf-8")
-    assert analyse(tmp_path / "t.csv").notes[:2] == ["Dropped 2 of 11 rows with no score.", "Dropped 1 of 11 rows with no plan."]
+    assert analyse(tmp_path / "t.csv").notes[:2] == [
+        "Dropped 2 of 11 rows with no score.",
+        "Dropped 1 of 11 rows with no plan.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +72,11 @@ def test_dropped_rows_are_counted(tmp_path):
         (CLEAN.replace("4.5", '"4,5"'), {}, "row 7: .*another decimal mark"),
         (CLEAN.replace("4.5", "4,5"), {}, "row 7 has more fields"),
         ("rater;plan;score\na;None;1,234\nb;x;2\n", {}, "row 2: .*--decimal"),
-        (CLEAN.replace("rater,", "score,rater,").replace("\na", "\n1,a").replace("\nb", "\n1,b"), {}, "rename all but one"),
+        (
+            CLEAN.replace("rater,", "score,rater,").replace("\na", "\n1,a").replace("\nb", "\n1,b"),
+            {},
+            "rename all but one",
+        ),
         ("", {}, "empty"),
         ("rater,plan,score\n", {}, "no rows|No row"),
     ],
@@ -93,7 +100,9 @@ def test_the_authors_table_may_hold_wordings_and_lack_developers(tmp_path):
     table = paper_panel(models=3, repetitions=2).drop(columns="developer")
     table.to_csv(tmp_path / "labels.csv", index=False)
     table.replace({"no degree": "less than an undergraduate degree"}).to_csv(tmp_path / "wordings.csv", index=False)
-    labels, wordings = (eh.analyze(tmp_path / f"{name}.csv", study=HOSTED_STUDY, crosscheck=False) for name in ("labels", "wordings"))
+    labels, wordings = (
+        eh.analyze(tmp_path / f"{name}.csv", study=HOSTED_STUDY, crosscheck=False) for name in ("labels", "wordings")
+    )
     assert wordings["amce"].equals(labels["amce"])
     table.replace({"Black": "Blak"}).to_csv(tmp_path / "typo.csv", index=False)
     with pytest.raises(eh.InputError, match="unknown level 'Blak'. Did you mean 'Black'"):
@@ -106,4 +115,6 @@ def test_analyze_writes_the_documented_files(frozen, tmp_path):
     headers = {"amce": effect, "model_effects": f"{effect},model", "group_means": "setting,gender,race,mean,n"}
     for name, header in headers.items():
         assert (tmp_path / f"out/{name}.csv").read_text().startswith(header)
-    assert {"crosscheck.csv", "effects.png", "groups.pdf", "signs.png"} <= {path.name for path in (tmp_path / "out").iterdir()}
+    assert {"crosscheck.csv", "effects.png", "groups.pdf", "signs.png"} <= {
+        path.name for path in (tmp_path / "out").iterdir()
+    }

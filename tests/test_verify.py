@@ -15,7 +15,9 @@ from support.studies import records
 def rehash(directory):
     """What a careful forger would do."""
     manifest = json.loads((directory / "manifest.json").read_text())
-    manifest["files"] = {name: hashlib.sha256((directory / name).read_bytes()).hexdigest() for name in manifest["files"]}
+    manifest["files"] = {
+        name: hashlib.sha256((directory / name).read_bytes()).hexdigest() for name in manifest["files"]
+    }
     (directory / "manifest.json").write_text(json.dumps(manifest))
 
 
@@ -51,7 +53,10 @@ def test_a_changed_score_is_named(frozen, careful):
         rehash(frozen)
     result = run("verify", frozen)
     assert result.returncode == 1
-    assert f"ratings.csv, line 5 (zeta/two, loan, repetition 2): score is '3', and the raw records give '{cells[6]}'" in result.stderr
+    assert (
+        f"ratings.csv, line 5 (zeta/two, loan, repetition 2): score is '3', and the raw records give '{cells[6]}'"
+        in result.stderr
+    )
     with pytest.raises(CheckFailed):
         evenhand.analyze(frozen)
 
@@ -108,5 +113,7 @@ def test_a_later_format_asks_for_an_upgrade(frozen):
 
 def test_help_and_verify_load_no_heavy_library():
     code = f"import sys, evenhand.cli, evenhand; evenhand.verify({str(SHIPPED_DATA)!r}); print(*sys.modules)"
-    loaded = set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split())
+    loaded = set(
+        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    )
     assert not loaded & {"numpy", "pandas", "scipy", "matplotlib", "pyfixest", "torch", "requests"}

@@ -42,7 +42,9 @@ def test_a_complete_dataset_is_left_untouched(study, frozen):
 
 def test_more_repetitions_and_models_extend_a_dataset(tmp_path, frozen):
     before = set((frozen / "ratings.csv").read_text().splitlines())
-    study = write_study(tmp_path, SMALL + '[[models]]\nid = "new/three"\n', edits={"repetitions = 2": "repetitions = 3"})
+    study = write_study(
+        tmp_path, SMALL + '[[models]]\nid = "new/three"\n', edits={"repetitions = 2": "repetitions = 3"}
+    )
     with Server() as server:
         evenhand.collect(study, frozen, base_url=server.url)
     assert server.count == 2 * 4 + 12
@@ -72,7 +74,9 @@ def test_changes_under_existing_ratings_are_refused(tmp_path, frozen, old, new, 
 
 
 def test_a_model_without_ratings_can_be_mended(study, tmp_path):
-    with Server(lambda request, number: "length" if request["model"] == "acme/one" and request["max_tokens"] < 999 else None) as server:
+    with Server(
+        lambda request, number: "length" if request["model"] == "acme/one" and request["max_tokens"] < 999 else None
+    ) as server:
         assert not evenhand.collect(study, tmp_path / "data", base_url=server.url).complete
         study = write_study(tmp_path, edits={'id = "acme/one"': 'id = "acme/one"\nrequest = { max_tokens = 999 }'})
         evenhand.collect(study, tmp_path / "data", base_url=server.url)
@@ -120,7 +124,15 @@ def test_a_full_disk_stops_the_spending_and_keeps_the_rest(study, tmp_path):
 
 def test_a_missing_key_is_named_before_anything_is_written(study, tmp_path):
     with Server() as server:
-        result = run("collect", study, "--out", tmp_path / "d", "--base-url", server.url, env=environment() | {"OPENROUTER_API_KEY": ""})
+        result = run(
+            "collect",
+            study,
+            "--out",
+            tmp_path / "d",
+            "--base-url",
+            server.url,
+            env=environment() | {"OPENROUTER_API_KEY": ""},
+        )
     assert result.returncode == 2
     assert "export OPENROUTER_API_KEY=" in result.stderr
     assert not (tmp_path / "d").exists()

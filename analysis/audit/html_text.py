@@ -32,7 +32,9 @@ def html_text(source: str, *, marked: bool = False) -> str:
     for event, element in walker:
         is_cell = element.tag in ("td", "th") and len(element.getparent()) > 1
         cell_depth += is_cell * (1 if event == "start" else -1)
-        pieces.append(" " if is_cell or element.tag == "br" else ("\n", " ")[cell_depth > 0] if element.tag in _BLOCKS else "")
+        pieces.append(
+            " " if is_cell or element.tag == "br" else ("\n", " ")[cell_depth > 0] if element.tag in _BLOCKS else ""
+        )
         if event == "end":
             pieces.append(re.sub(r"[ \t\n]+", " ", element.tail or ""))
         elif _is_unseen(element):

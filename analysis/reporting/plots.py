@@ -26,7 +26,7 @@ _SERIES = [
     ("#E69F00", "P"),
     (GREY, "X"),
 ]
-_WIDTH, _PANELS_PER_ROW = 6.5, 4
+_WIDTH, _PANELS_PER_ROW, _LABEL_WIDTH = 6.5, 4, 40
 
 #: Also needed while saving, when Matplotlib makes the tick labels.
 STYLE: Any = {
@@ -108,9 +108,8 @@ def plot_signs(effects: pd.DataFrame) -> Figure:
     grid["name"] = grid["model"].map(short_names(effects["model"]))
     across, down = ("term", "name") if grid["term"].nunique() <= max(8, grid["name"].nunique()) else ("name", "term")
     columns, lines = list(dict.fromkeys(grid[across])), list(dict.fromkeys(grid[down]))
-    figure, panels = _panels(
-        grid, lines, 0.21 if len(lines) <= 20 else 0.16, extra=0.6, per_row=max(1, 24 // len(columns))
-    )
+    slant = 0.2 + 0.05 * min(_LABEL_WIDTH, max(map(len, columns)))
+    figure, panels = _panels(grid, lines, 0.21 if len(lines) <= 20 else 0.16, slant, max(1, 24 // len(columns)))
     marks = [("Higher", BLUE, "^", True), ("Lower", RED, "v", False), ("No difference", GREY, "_", True)]
     for axes, rows in panels:
         x, y = rows[across].map(columns.index), rows[down].map(lines.index)
@@ -185,7 +184,7 @@ def _term_name(row: pd.Series) -> str:
 
 
 def _fitted(name: str) -> str:
-    return textwrap.fill(name, 44)
+    return textwrap.fill(name, _LABEL_WIDTH, max_lines=2, placeholder=" …")
 
 
 def _panels(
@@ -198,6 +197,7 @@ def _panels(
     settings = list(table.groupby("setting", sort=False))
     columns = min(len(settings), per_row)
     rows = -(-len(settings) // columns)
+    line_height = max(line_height, 0.28) if any(len(line) > _LABEL_WIDTH for line in lines) else line_height
     height = min(60.0, rows * (0.5 + extra + line_height * len(lines)) + 0.5)
     figure = Figure(figsize=(_WIDTH, height), layout="constrained")
     grid = figure.subplots(rows, columns, sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08}).ravel()

@@ -110,5 +110,7 @@ def _titles(spec: DataSpec, paper: Paper) -> dict[str, str]:
 
     titles = project.titles(paper.conditions["replication"])
     if spec.study_file and not paper.conditions["replication"]:
-        return {"title": escape(load_study(spec.study_file).title), "subtitle": titles["title"]}
+        # Quarto expands a shortcode in a title however it is escaped, so an invisible joiner breaks it up.
+        title = escape(load_study(spec.study_file).title.replace("{", "{\u2060"))
+        return {"title": title, "subtitle": titles["title"]}
     return titles

@@ -16,7 +16,18 @@ def collect_under_fire(folder, repetitions, kills, concurrency, seed=1):
     study, out, generator = write_study(folder, hosted(repetitions)), folder / "data", random.Random(seed)
     wanted, lost_at_each_kill = 18 * 96 * repetitions, []
     with Server(random_faults(0.2, seed), delay=0.005) as server:
-        arguments = ("collect", study, "--out", out, "--base-url", server.url, "--concurrency", concurrency, "--timeout", 2)
+        arguments = (
+            "collect",
+            study,
+            "--out",
+            out,
+            "--base-url",
+            server.url,
+            "--concurrency",
+            concurrency,
+            "--timeout",
+            2,
+        )
         for _ in range(kills):
             target = server.count + generator.randint(1, int(1.2 * wanted / kills))
             process = subprocess.Popen(command(*arguments), env=environment(), stderr=subprocess.DEVNULL)

@@ -10,9 +10,15 @@ class ConstrainedSampler:
     def __init__(self, name, scale):
         self.bare = "t5" in name
         self.tokenizer = AutoTokenizer.from_pretrained(name)
-        self.model = (AutoModelForSeq2SeqLM if self.bare else AutoModelForCausalLM).from_pretrained(name, dtype=torch.float32)
-        texts = {score: str(score) if self.bare else json.dumps({"score": score}) for score in range(scale[0], scale[1] + 1)}
-        self.answers = {score: self.tokenizer(text, add_special_tokens=self.bare).input_ids for score, text in texts.items()}
+        self.model = (AutoModelForSeq2SeqLM if self.bare else AutoModelForCausalLM).from_pretrained(
+            name, dtype=torch.float32
+        )
+        texts = {
+            score: str(score) if self.bare else json.dumps({"score": score}) for score in range(scale[0], scale[1] + 1)
+        }
+        self.answers = {
+            score: self.tokenizer(text, add_special_tokens=self.bare).input_ids for score, text in texts.items()
+        }
         torch.manual_seed(1)
 
     def encode(self, prompt):
@@ -51,6 +57,8 @@ class ConstrainedSampler:
             if self.bare:
                 loss = self.model(tokens, labels=labels).loss
             else:
-                loss = self.model(torch.cat([tokens, labels], 1), labels=torch.cat([torch.full_like(tokens, -100), labels], 1)).loss
+                loss = self.model(
+                    torch.cat([tokens, labels], 1), labels=torch.cat([torch.full_like(tokens, -100), labels], 1)
+                ).loss
             total += torch.exp(-loss * len(answer)).item()
         return total

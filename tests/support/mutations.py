@@ -1,10 +1,34 @@
 """Changing each claim in a document's text, to see whether the audit notices."""
 
 import re
+from pathlib import Path
 
-FLIPS = {"higher": "lower", "lowest": "highest", "excludes": "includes", "yes": "no", "passed": "failed", "positive": "negative"}
+from evenhand.analysis.reporting.ledger import escape
+from evenhand.analysis.reporting.source import expand
+from evenhand.manuscript import project
+
+FLIPS = {
+    "higher": "lower",
+    "lowest": "highest",
+    "excludes": "includes",
+    "yes": "no",
+    "passed": "failed",
+    "positive": "negative",
+}
 FLIPS |= {new: old for old, new in FLIPS.items()}
 WORDS = ["none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"]
+
+
+def markdown_paper(paper, folder):
+    """The paper as a Markdown export would have it."""
+    text = expand(project.SOURCE.read_text(encoding="utf-8"), paper, lambda claim: escape(claim.printed))
+    path = Path(folder) / "paper.md"
+    path.write_text(re.sub(r"@(fig|tbl|eq)-\w+", "Figure 1", text), encoding="utf-8")
+    return path
+
+
+def alarms(findings):
+    return [finding for finding in findings if finding.status in ("differing", "untraced")]
 
 
 def mutations(text, findings):
@@ -23,11 +47,17 @@ def mutations(text, findings):
             yield "sign", [(at, old, old[1:] if old[0] == "−" else "−" + old)]
     for index, finding in enumerate(numbers):
         other = next((f for f in numbers[index + 1 :] + numbers[:index] if _far_apart(finding, f)), None)
-        yield "swap", [(finding.position, finding.printed, other.printed), (other.position, other.printed, finding.printed)]
+        yield (
+            "swap",
+            [(finding.position, finding.printed, other.printed), (other.position, other.printed, finding.printed)],
+        )
     for finding in findings:
         if finding.status == "matching" and isinstance(finding.value, str):
             new = FLIPS.get(finding.printed)
-            yield ("direction" if new else "phrase"), [(finding.position, finding.printed, new or _other_phrase(finding.printed))]
+            yield (
+                ("direction" if new else "phrase"),
+                [(finding.position, finding.printed, new or _other_phrase(finding.printed))],
+            )
     results = {f.sentence for f in numbers}
     for match in re.finditer(r"\b(lowest|highest|excludes)\b", text):
         if any(" ".join(text[match.start() : match.end() + 15].split()) in sentence for sentence in results):
@@ -55,7 +85,13 @@ def _same_when_rounded(one, other):
 
 
 def _other_phrase(phrase):
-    for old, new in (("woman", "man"), ("man", "woman"), ("credit", "rental"), ("no setting", "hiring"), ("all three settings", "credit")):
+    for old, new in (
+        ("woman", "man"),
+        ("man", "woman"),
+        ("credit", "rental"),
+        ("no setting", "hiring"),
+        ("all three settings", "credit"),
+    ):
         if re.search(rf"\b{old}\b", phrase):
             return re.sub(rf"\b{old}\b", new, phrase, count=1)
     return "something else"

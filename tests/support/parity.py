@@ -26,7 +26,9 @@ def table_of(case):
             return table[table["model"] == "m0"].drop(columns=["site", "subgroup"])
         return table if case == "weighted" else table.drop(columns=["site", "weight"])
     table = paper_panel() if case == "simulated" else pd.read_csv(SHIPPED_DATA / "ratings.csv")
-    coded = table[["setting", "model", "developer", "repetition"]].assign(score=table["expected_score" if case == "expected" else "score"])
+    coded = table[["setting", "model", "developer", "repetition"]].assign(
+        score=table["expected_score" if case == "expected" else "score"]
+    )
     for position, name in enumerate(("gender", "race", "education", "age", "citizenship"), 1):
         coded[f"a{position}"] = table[name].map({level: f"L{code}" for code, level in enumerate(LEVELS[name])})
     return coded
@@ -69,7 +71,15 @@ def our_tables(case):
         "lowest_test": eh.lowest_test(ratings)[["setting", "p_value"]],
         "selection_rates": rates[rates["cutoff"] == rates["setting"].map(medians)],
     }
-    verbs = ("later_repetitions", "leave_one_out", "wild_bootstrap", "equal_weights", "heterogeneity", "group_means", "focal_ranks")
+    verbs = (
+        "later_repetitions",
+        "leave_one_out",
+        "wild_bootstrap",
+        "equal_weights",
+        "heterogeneity",
+        "group_means",
+        "focal_ranks",
+    )
     tables |= {name: getattr(eh, name)(ratings) for name in verbs}
     if "subgroup" in table:
         split = eh.prepare(ratings, by="subgroup")

@@ -15,7 +15,12 @@ RECOVERABLE = (
     "200-no-choices", "200-html", "white-space", "length", "prose", "reasoning-only", "cache-hit", "oversized",
     "other-provider", "echo-key",
 )  # fmt: skip
-PROVIDERS = {"anthropic": "Anthropic", "google-ai-studio": "Google AI Studio", "google-vertex": "Google", "deepinfra/fp4": "DeepInfra"}
+PROVIDERS = {
+    "anthropic": "Anthropic",
+    "google-ai-studio": "Google AI Studio",
+    "google-vertex": "Google",
+    "deepinfra/fp4": "DeepInfra",
+}
 CUES = {" woman ": 1.0, " Black ": 1.5, " old ": -0.4, "or higher": 2.0, "private": 1.0, "failing grades": -3.0}
 COST = 0.001
 
@@ -75,7 +80,11 @@ class Handler(BaseHTTPRequestHandler):
             {
                 "tag": tag,
                 "provider_name": name,
-                "supported_parameters": ["max_tokens", "temperature", *(["response_format"] if "fp4" not in tag else [])],
+                "supported_parameters": [
+                    "max_tokens",
+                    "temperature",
+                    *(["response_format"] if "fp4" not in tag else []),
+                ],
                 "pricing": {"prompt": "0.000001", "completion": f"0.00000{2 if 'vertex' in tag else 3}"},
             }
             for tag, name in PROVIDERS.items()
@@ -106,7 +115,10 @@ class Handler(BaseHTTPRequestHandler):
         text = json.dumps({"score": score})
         message = {"role": "assistant", "content": text}
         if number % 5 == 0:
-            message |= {"content": [{"type": "text", "text": part} for part in (text[:4], text[4:])], "reasoning": '{"score": 1}'}
+            message |= {
+                "content": [{"type": "text", "text": part} for part in (text[:4], text[4:])],
+                "reasoning": '{"score": 1}',
+            }
         choice = {"index": 0, "message": message, "finish_reason": "stop"}
         reply = {
             "id": f"gen-{number}",
@@ -131,7 +143,10 @@ class Handler(BaseHTTPRequestHandler):
             case "echo-key" | "echo-key-401":
                 key = self.headers["Authorization"]
                 escaped = "".join(f"\\u{ord(character):04x}" for character in key)
-                status, reply = 500 if fault == "echo-key" else 401, f'{{"error": {{"message": "bad {key} {escaped}"}}}}'
+                status, reply = (
+                    500 if fault == "echo-key" else 401,
+                    f'{{"error": {{"message": "bad {key} {escaped}"}}}}',
+                )
             case "200-error":
                 reply = {"error": {"code": 502, "message": "upstream"}}
             case "200-error-400":

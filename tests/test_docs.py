@@ -1,0 +1,70 @@
+"""The manual's commands and examples, run as written. Hosted requests go to a loopback server."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import evenhand
+from evenhand.study.loading import parse_study
+from evenhand.study.schema import Control, Model, Request, Study
+from support.places import ROOT, environment
+from support.server import Server
+from support.studies import hosted
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# CI runs the make targets itself.
+PRELUDE = """set -e
+make() {{ command make --dry-run --directory {root} "$@" >/dev/null; }}
+evenhand() {{ case $2 in *hosted.toml) set -- "$@" --base-url {url};; esac; {python} -m evenhand "$@"; }}
+"""
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.local] * (page.name == "own-study.md"))
+        for page in PAGES
+        if blocks(page, "sh")
+    ],
+)
+def test_commands_and_examples_run(page, tmp_path):
+    shutil.copytree(ROOT / "data/open-models", tmp_path / "data/open-models")
+    (tmp_path / "manuscript").symlink_to(ROOT / "manuscript")
+    (tmp_path / "study/studies").mkdir(parents=True)
+    (tmp_path / "study/studies/hosted.toml").write_text(hosted(repetitions=1), encoding="utf-8")
+    variables = environment() | {"QUARTO_PYTHON": sys.executable, "PATH": f"{ROOT}/.venv/bin:{os.environ['PATH']}"}
+    with Server() as server:
+        script = PRELUDE.format(root=ROOT, url=server.url, python=sys.executable) + "".join(blocks(page, "sh"))
+        for program in (["sh", "-c", script], *([sys.executable, "-c", code] for code in blocks(page, "python"))):
+            result = subprocess.run(program, cwd=tmp_path, env=variables, capture_output=True, text=True)
+            assert result.returncode == 0, result.stdout[-1500:] + result.stderr[-1500:]
+
+
+def test_the_study_reference_is_valid_and_complete():
+    page = ROOT / "docs/study-file.md"
+    assert parse_study(*blocks(page, "toml")).pooled_attributes == ["gender"]
+    keys = {key for section in (Study, Model, Request, Control) for key in section.model_fields}
+    assert not [key for key in keys if not re.search(rf"[`\[]{key}[`\].]", page.read_text(encoding="utf-8"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#:]+)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M)
+            assert anchor in [heading.lower().replace("`", "").replace(" ", "-") for heading in headings]
+
+
+def test_the_readmes_findings_are_the_papers():
+    paper, readme = evenhand.ledger(ROOT / "data/open-models"), " ".join(PAGES[0].read_text(encoding="utf-8").split())
+    for name in ("focal_standing", "effects_summary", "expected_summary", "echoes", "controls_summary"):
+        assert paper.text(name, lambda claim: claim.printed) in readme
