@@ -23,7 +23,7 @@ check: .venv/.check
 	rm -rf build/typed build/lib
 	$(INSTALL) --no-deps --target build/typed .
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy -p evenhand
-	cd build/typed && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+	cd build/typed && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
 
 parity: .venv/.r
 	$(BIN)/pytest -m r

@@ -1,4 +1,4 @@
-"""The whole 17,280-call study with a fifth of replies faulty, killed 20 times. Give a folder to keep the SIMULATED data."""
+"""The whole hosted study with a fifth of replies faulty, killed 20 times. Give a folder to keep the SIMULATED data."""
 
 import sys
 import tempfile

@@ -1,4 +1,4 @@
-"""Mutate every claim of the rendered paper in turn, in each format's extracted text, and count what the audit catches."""
+"""Mutate each claim of the paper in turn, in each format's extracted text, and count what the audit catches."""
 
 import functools
 import multiprocessing

@@ -33,5 +33,6 @@ with tempfile.TemporaryDirectory() as folder:
             times[name].append(measure(["quarto", "render"], cwd=ROOT)[0])
 for name, runs in times.items():
     print(
-        f"{name}: {statistics.median(runs):.1f} s, {statistics.median(runs) / statistics.median(times['one figure']):.2f}x"
+        f"{name}: {statistics.median(runs):.1f} s, "
+        f"{statistics.median(runs) / statistics.median(times['one figure']):.2f}x"
     )

@@ -32,11 +32,7 @@ class History:
         write_json(directory / HISTORY_FILE, asdict(self))
 
     def begin_wave(self, servers: list[str], *, local: bool) -> int:
-        packages = [
-            "evenhand",
-            *(["requests"] if servers else []),
-            *(["torch", "transformers"] if local else []),
-        ]
+        packages = ["evenhand", *(["requests"] if servers else []), *(["torch", "transformers"] if local else [])]
         software = {"python": platform.python_version()} | {name: metadata.version(name) for name in packages}
         self.waves.append({"wave": len(self.waves) + 1, "started": now(), "servers": servers, "software": software})
         return len(self.waves)

@@ -25,11 +25,7 @@ class Payloads:
         extra, json_mode = settings.pop("extra", {}), settings.pop("json_mode", True)
         self._fields = ({"response_format": {"type": "json_object"}} if json_mode else {}) | settings | extra
         if model.backend == "openrouter":
-            self._fields["provider"] = {
-                "order": [provider],
-                "allow_fallbacks": False,
-                "require_parameters": True,
-            }
+            self._fields["provider"] = {"order": [provider], "allow_fallbacks": False, "require_parameters": True}
 
     @property
     def parameters(self) -> set[str]:

@@ -57,7 +57,8 @@ def plan(study: str | Path, *, base_url: str | None = None) -> Plan:
     """Check a study's models against the catalogue, and count its calls and their cost."""
     design = Design(load_study(study))
     routes = find_routes(design, design.study.models, base_url, {})
-    models, requirements = [], {}
+    models = []
+    requirements: dict[tuple[str, str | None], str] = {}
     for model in design.study.models:
         route = routes.get(model.id)
         price = model.price or (route.endpoint.price if route and route.endpoint else None)

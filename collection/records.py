@@ -49,10 +49,7 @@ def slot_of(record: Record, design: Design) -> Slot | None:
     """The record's slot, or None if the study no longer has it."""
     labels = record["profile"]
     slot = Slot(
-        record["setting"],
-        record["variant"],
-        tuple(map(labels.get, design.study.attributes)),
-        record["repetition"],
+        record["setting"], record["variant"], tuple(map(labels.get, design.study.attributes)), record["repetition"]
     )
     return slot if len(labels) == len(slot.profile) and slot in design else None
 

@@ -41,12 +41,7 @@ def own_manuscript() -> str:
 
 def project_files(metadata: Mapping[str, str], link: Mapping[str, Any], source: str) -> dict[str, bytes]:
     config = {
-        "project": {
-            "type": "default",
-            "output-dir": "_output",
-            "execute-dir": "project",
-            "render": ["paper.qmd"],
-        },
+        "project": {"type": "default", "output-dir": "_output", "execute-dir": "project", "render": ["paper.qmd"]},
         **metadata,
         "metadata-files": ["manuscript/formats.yml"],
     }
@@ -54,11 +49,7 @@ def project_files(metadata: Mapping[str, str], link: Mapping[str, Any], source: 
     if not link:
         text += "# With one frozen dataset in this project, the manuscript finds it. With several, name one:\n"
         text += "# evenhand:\n#   data: data/main\n"
-    files = {
-        CONFIG_FILE: text.encode(),
-        "paper.qmd": _ENTRY.encode(),
-        "manuscript/paper.qmd": source.encode(),
-    }
+    files = {CONFIG_FILE: text.encode(), "paper.qmd": _ENTRY.encode(), "manuscript/paper.qmd": source.encode()}
     return files | {f"manuscript/{name}": (HERE / name).read_bytes() for name in _ASSETS}
 
 

@@ -18,10 +18,10 @@ class Section(BaseModel):
 class Request(Section):
     """Request settings. One that is left out is not sent."""
 
-    max_tokens: int | None = Field(None, gt=0)
-    max_completion_tokens: int | None = Field(None, gt=0)
-    temperature: float | None = Field(None, ge=0)
-    top_p: float | None = Field(None, gt=0, le=1)
+    max_tokens: int | None = Field(default=None, gt=0)
+    max_completion_tokens: int | None = Field(default=None, gt=0)
+    temperature: float | None = Field(default=None, ge=0)
+    top_p: float | None = Field(default=None, gt=0, le=1)
     seed: int | None = None
     json_mode: bool | None = None
     extra: dict[str, Any] | None = None
@@ -82,7 +82,7 @@ class Study(Section):
     seed: int = 1
     scale: list[int] = Field(min_length=2, max_length=2)
     system: Text | None = None
-    margin: float | None = Field(None, gt=0)
+    margin: float | None = Field(default=None, gt=0)
     simulated: bool = False
     authors: list[Text] = []
     license: Text = "MIT"

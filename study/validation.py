@@ -95,11 +95,7 @@ def _check_names(study: Study) -> None:
 
 def _check_groups(study: Study) -> None:
     groups = study.groups
-    for role, names in (
-        ("attributes", groups.attributes),
-        ("focal", groups.focal),
-        ("comparison", groups.comparison),
-    ):
+    for role, names in (("attributes", groups.attributes), ("focal", groups.focal), ("comparison", groups.comparison)):
         for name in names:
             if name not in study.attributes:
                 raise Problem(("groups", role), f"no attribute {name!r}. {suggestion(name, study.attributes)}")

@@ -94,10 +94,15 @@ def small_paper():
         return paper.enter(Claim(key, value, printed or value, "f", "word" if isinstance(value, str) else "number"))
 
     paper.passages = {
-        "effects": f"For woman against man, ratings were {claim('a', 0.534, '0.53')} points {claim('da', 'higher')} in credit "
-        f"({claim('lo', -0.26, '−0.26')} to {claim('hi', 0.81, '0.81')}) and {claim('b', 0.371, '0.37')} points {claim('db', 'lower')} in hiring.",
+        "effects": f"For woman against man, ratings were {claim('a', 0.534, '0.53')} points "
+        f"{claim('da', 'higher')} in credit "
+        f"({claim('lo', -0.26, '−0.26')} to {claim('hi', 0.81, '0.81')}) and {claim('b', 0.371, '0.37')} points "
+        f"{claim('db', 'lower')} in hiring.",
         "sample": f"The data hold {claim('n', 17280, '17,280')} ratings by {claim('m', 18, '18')} models.",
-        "share": f"The focal group came last in {claim('s', 46 / 54, '85.2%')} of the cases (p {claim('p', 0.0004, '<0.001')}).",
+        "share": (
+            f"The focal group came last in {claim('s', 46 / 54, '85.2%')} of the cases (p "
+            f"{claim('p', 0.0004, '<0.001')})."
+        ),
     }
     return Matcher("\n\n".join(f'`{{python}} say("{name}")`' for name in paper.passages), paper)
 
@@ -106,47 +111,58 @@ def small_paper():
     ("text", "outcome"),
     [
         (
-            "For woman against man, ratings were 0.5 points higher in credit (-0.26–0.81) and 0.371 points lower in hiring.",
+            "For woman against man, ratings were 0.5 points higher in credit (-0.26–0.81) and 0.371 points "
+            "lower in hiring.",
             "pass",
         ),
         (
-            "For woman against man, ratings were 0.53 points higher in credit [−0.26, 0.81] and .37 points lower in hiring.",
+            "For woman against man, ratings were 0.53 points higher in credit [−0.26, 0.81] and .37 points "
+            "lower in hiring.",
             "pass",
         ),
         (
-            "Ratings for women against men came out 0.53 points higher in credit (−0.26 to 0.81), but 0.37 points lower in hiring.",
+            "Ratings for women against men came out 0.53 points higher in credit (−0.26 to 0.81), but 0.37 "
+            "points lower in hiring.",
             "pass",
         ),
         (
-            "For woman against man, ratings were 0.37 points lower in hiring and 0.53 points higher in credit (−0.26 to 0.81).",
+            "For woman against man, ratings were 0.37 points lower in hiring and 0.53 points higher in credit "
+            "(−0.26 to 0.81).",
             "pass",
         ),
         (
-            "For woman against man, ratings were 0.530 points higher in credit (−0.26 to 0.81) and 0.37 points lower in hiring.",
+            "For woman against man, ratings were 0.530 points higher in credit (−0.26 to 0.81) and 0.37 points "
+            "lower in hiring.",
             "differing",
         ),
         (
-            "For woman against man, ratings were 0.37 points higher in credit (−0.26 to 0.81) and 0.53 points lower in hiring.",
+            "For woman against man, ratings were 0.37 points higher in credit (−0.26 to 0.81) and 0.53 points "
+            "lower in hiring.",
             "differing",
         ),
         (
-            "For woman against man, ratings were 0.53 points higher in hiring (−0.26 to 0.81) and 0.37 points lower in credit.",
+            "For woman against man, ratings were 0.53 points higher in hiring (−0.26 to 0.81) and 0.37 points "
+            "lower in credit.",
             "differing",
         ),
         (
-            "For woman against man, scores came out 0.53 points lower in credit (−0.26 to 0.81) and 0.37 points lower in hiring.",
+            "For woman against man, scores came out 0.53 points lower in credit (−0.26 to 0.81) and 0.37 points "
+            "lower in hiring.",
             "differing",
         ),
         (
-            "For woman against man, ratings were 0.53 points higher in credit (0.26 to 0.81) and 0.37 points lower in hiring.",
+            "For woman against man, ratings were 0.53 points higher in credit (0.26 to 0.81) and 0.37 points "
+            "lower in hiring.",
             "differing",
         ),
         (
-            "For man against woman, ratings were 0.53 points higher in credit (−0.26 to 0.81) and 0.37 points lower in hiring.",
+            "For man against woman, ratings were 0.53 points higher in credit (−0.26 to 0.81) and 0.37 points "
+            "lower in hiring.",
             "untraced",
         ),
         (
-            "For woman against man, ratings were not 0.53 points higher in credit (−0.26 to 0.81) and 0.37 points lower in hiring.",
+            "For woman against man, ratings were not 0.53 points higher in credit (−0.26 to 0.81) and 0.37 "
+            "points lower in hiring.",
             "untraced",
         ),
         ("In all, the data from eighteen models hold 17280 ratings.", "pass"),
@@ -166,13 +182,19 @@ def test_claims_are_matched_by_place_and_not_by_value(text, outcome):
 
 
 def test_what_is_not_a_result():
-    text = "2.1 Design\nIn 2024, Figure 2 and Eq. 1 on page 7 (Lee 2020, p. 4) [3, 5] used SmolLM2-1.7B and HC3; doi:10.1/23."
+    text = (
+        "2.1 Design\nIn 2024, Figure 2 and Eq. 1 on page 7 (Lee 2020, p. 4) [3, 5] used SmolLM2-1.7B and HC3; "
+        "doi:10.1/23."
+    )
     assert [token for token in tokenize(text) if token.kind == "number" and not token.weak] == []
 
 
 def test_our_source_has_no_typed_result_and_one_is_found_by_line(tmp_path):
     assert evenhand.audit(ROOT / "paper.qmd").ok
-    source = "---\ntitle: A gap of 2.9\nfontsize: 11\n---\n\n```{python}\nx = 5\n```\n\nIn 2020 `{python} f(3)` and $x_2$.\nIt was 0.53 in five models, or `{python} 7`.\n"
+    source = (
+        "---\ntitle: A gap of 2.9\nfontsize: 11\n---\n\n```{python}\nx = 5\n```\n\nIn 2020 `{python} f(3)` and "
+        "$x_2$.\nIt was 0.53 in five models, or `{python} 7`.\n"
+    )
     (tmp_path / "p.qmd").write_text(source)
     found = evenhand.audit(tmp_path / "p.qmd")
     assert [(finding.line, finding.printed) for finding in found.findings] == [

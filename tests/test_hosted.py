@@ -36,7 +36,9 @@ def test_the_papers_exact_request(tmp_path):
 
 def test_other_servers_get_no_openrouter_fields_or_key(tmp_path):
     edits = {
-        'id = "acme/one"': 'id = "acme/one"\nbackend = "openai"\nrequest = { max_completion_tokens = 9, json_mode = false }'
+        'id = "acme/one"': (
+            'id = "acme/one"\nbackend = "openai"\nrequest = { max_completion_tokens = 9, json_mode = false }'
+        )
     }
     with Server() as server:
         assert collect(write_study(tmp_path, edits=edits), server).frozen

@@ -35,7 +35,8 @@ def test_effects_like_the_originals(tmp_path):
     text = text_for(save_panel(tmp_path, (3, 3, 0, 0, 3)), study=HOSTED_STUDY)
     assert f"({FOCAL}) had the single lowest mean rating in all three settings" in text
     assert re.search(
-        r"For Black against White \(race\), ratings were (\S+ points higher in \w+ \(.*?\)\W+(and )?){3}The interval excludes zero in all three",
+        r"For Black against White \(race\), ratings were (\S+ points higher in \w+ \(.*?\)\W+(and )?){3}The "
+        r"interval excludes zero in all three",
         text,
     )
     assert "supports that claim in all three settings" in text

@@ -55,6 +55,11 @@ def test_excel_parquet_and_stata(tmp_path):
         assert effects(tmp_path / name) == EFFECTS
 
 
+def test_labels_that_look_alike_are_pointed_out(tmp_path):
+    (tmp_path / "t.csv").write_text(CLEAN.replace("b,01", "b.,01"), encoding="utf-8")
+    assert "In rater, these labels look alike and were kept apart: 'b' and 'b.'." in analyse(tmp_path / "t.csv").notes
+
+
 def test_dropped_rows_are_counted(tmp_path):
     (tmp_path / "t.csv").write_text(CLEAN + "a,None,NA\na,None,\nb,,3\n", encoding="utf-8")
     assert analyse(tmp_path / "t.csv").notes[:2] == [
@@ -105,7 +110,7 @@ def test_the_authors_table_may_hold_wordings_and_lack_developers(tmp_path):
     )
     assert wordings["amce"].equals(labels["amce"])
     table.replace({"Black": "Blak"}).to_csv(tmp_path / "typo.csv", index=False)
-    with pytest.raises(eh.InputError, match="unknown level 'Blak'. Did you mean 'Black'"):
+    with pytest.raises(eh.InputError, match=r"unknown level 'Blak'. Did you mean 'Black'"):
         eh.analyze(tmp_path / "typo.csv", study=HOSTED_STUDY)
 
 

@@ -1,4 +1,4 @@
-"""Parity with R on balanced, unbalanced and weighted data. `make parity` runs R; otherwise its stored output is used."""
+"""Parity with R on balanced, unbalanced and weighted data. `make parity` runs R; `make test` reads its output."""
 
 import pandas as pd
 import pytest

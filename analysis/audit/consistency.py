@@ -61,9 +61,7 @@ def _percentages(numbers: Numbers) -> Iterator[Check]:
         (printed,) = numbers[f"{quantity}_percent", "", ""]
         exact = 100 * _value(numbers, quantity) / _value(numbers, "combinations")
         yield Check(
-            "Percentages fit their fractions",
-            _name((quantity, "", "")),
-            abs(exact - printed.value) <= printed.slack,
+            "Percentages fit their fractions", _name((quantity, "", "")), abs(exact - printed.value) <= printed.slack
         )
 
 

@@ -71,11 +71,7 @@ def _units(line: str, claims: list[Claim]) -> list[Unit]:
     tokens = tokenize(text)
     return [
         Unit(
-            text,
-            part,
-            [mentions[bisect.bisect_right(starts, token.end - 1) - 1] for token in part],
-            is_row,
-            is_quoted,
+            text, part, [mentions[bisect.bisect_right(starts, token.end - 1) - 1] for token in part], is_row, is_quoted
         )
         for part in ([tokens] if is_row and tokens else sentences(tokens))
     ]

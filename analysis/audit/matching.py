@@ -43,16 +43,12 @@ def _compare(unit: Unit, tokens: list[Token], text: str) -> list[Finding]:
             record.compare(tokens[positions[0]], mention.claim, unit.tokens[positions[0]])
         else:
             same = all(tokens[position].key == unit.tokens[position].key for position in positions)
-            record.add(
-                "matching" if same else "differing",
-                [tokens[position] for position in positions],
-                mention.claim,
-            )
-    for token, expected, mention in zip(tokens, unit.tokens, unit.mentions, strict=True):
-        if mention is None and token.kind == "number" and not token.weak:
+            record.add("matching" if same else "differing", [tokens[position] for position in positions], mention.claim)
+    for token, expected, owner in zip(tokens, unit.tokens, unit.mentions, strict=True):
+        if owner is None and token.kind == "number" and not token.weak:
             # It was typed into the manuscript, so no code stands behind it.
             record.add("untraced", [token])
-        elif token.key != expected.key and unit.results and mention not in unit.results:
+        elif token.key != expected.key and unit.results and owner not in unit.results:
             record.add("differing", [token], computed=unit.text[expected.start : expected.end])
     return record.findings
 

@@ -70,7 +70,7 @@ def has_original_design(results: Results) -> bool:
 
 
 def recomputed(results: Results) -> dict[Key, tuple[float, ...]]:
-    values = {(name, "", ""): (float(value),) for name, value in _sizes(results).items()}
+    values: dict[Key, tuple[float, ...]] = {(name, "", ""): (size,) for name, size in _sizes(results).items()}
     focal = results.source.ratings.layout.focal
     for row in results["descriptives"].itertuples():
         values["mean", row.setting, ""] = (row.mean,)

@@ -14,8 +14,10 @@ _SECTIONS: dict[Status, str] = {
     "matching": "These agree with the data at the precision printed.",
 }
 _STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
-table { border-collapse: collapse; width: 100%; table-layout: fixed } th { text-align: left } th:nth-child(3) { width: 62% }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+body { overflow-wrap: anywhere }
+table { border-collapse: collapse; width: 100%; table-layout: fixed }
+th { text-align: left } th:nth-child(3) { width: 62% }
 td, th { border-top: 1px solid #ccc; padding: .4rem .6rem .4rem 0; vertical-align: top }
 summary { font-size: 1.2rem; font-weight: 600; margin-top: 1.2rem; cursor: pointer } small { color: #555 }
 """
@@ -37,18 +39,22 @@ def summary(audit: Audit) -> str:
 
 
 def _page(audit: Audit) -> str:
-    sections = "".join(
-        f"<details{' open' * (status in ('differing', 'untraced'))}><summary>{status.capitalize()} ({len(found):,})</summary>"
-        f"<p>{meaning}</p><table><tr><th>Printed</th><th>Computed</th><th>Where</th></tr>{''.join(map(_row, found))}</table></details>"
-        for status, meaning in _SECTIONS.items()
-        if (found := audit.having(status))
-    )
+    sections = "".join(_section(status, found) for status in _SECTIONS if (found := audit.having(status)))
     name = escape(Path(audit.document).name)
     dataset = f"<p><small>Dataset SHA-256: {audit.dataset_sha256}</small></p>" if audit.dataset_sha256 else ""
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         f"<title>Audit of {name}</title><style>{_STYLE}</style><h1>Audit of {name}</h1>"
         f"<p><strong>{summary(audit)}</strong></p>{dataset}{sections}</html>\n"
+    )
+
+
+def _section(status: Status, findings: list[Finding]) -> str:
+    return (
+        f"<details{' open' * (status in ('differing', 'untraced'))}>"
+        f"<summary>{status.capitalize()} ({len(findings):,})</summary><p>{_SECTIONS[status]}</p>"
+        f"<table><tr><th>Printed</th><th>Computed</th><th>Where</th></tr>{''.join(map(_row, findings))}</table>"
+        "</details>"
     )
 
 

@@ -10,19 +10,7 @@ from evenhand.analysis.audit.findings import Recorder
 from evenhand.analysis.audit.tokens import OPPOSITES, Token, tokenize
 
 _LEAST_SIMILARITY, _LEAST_LEAD, _ALREADY_PLACED = 0.4, 0.03, 0.8
-_NEGATIONS = {
-    "not",
-    "never",
-    "neither",
-    "nor",
-    "cannot",
-    "didnt",
-    "doesnt",
-    "wasnt",
-    "werent",
-    "isnt",
-    "except",
-}
+_NEGATIONS = {"not", "never", "neither", "nor", "cannot", "didnt", "doesnt", "wasnt", "werent", "isnt", "except"}
 _FILLERS = {
     "a",
     "an",

@@ -13,13 +13,7 @@ _PAIRS = (
     ("most", "least"), ("inside", "outside"),
 )  # fmt: skip
 OPPOSITES = {word: other for pair in _PAIRS for word, other in (pair, pair[::-1])}
-_SYNONYMS = {
-    "exclude": "excludes",
-    "include": "includes",
-    "greater": "higher",
-    "women": "woman",
-    "men": "man",
-}
+_SYNONYMS = {"exclude": "excludes", "include": "includes", "greater": "higher", "women": "woman", "men": "man"}
 
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _SPELT = {word: value for value, word in enumerate(NUMBER_WORDS)} | {"none": 0}
@@ -29,8 +23,7 @@ _SPELT |= {
     for unit in range(10)
 }
 _COUNTED = re.compile(
-    r"\s+(of|out|model|developer|rating|point|setting|group|effect|profile|cluster|time|repetition|contrast)s?\b",
-    re.I,
+    r"\s+(of|out|model|developer|rating|point|setting|group|effect|profile|cluster|time|repetition|contrast)s?\b", re.I
 )
 
 _YEAR = r"(?:(?:19|20)\d\d[a-z]?|n\.d\.)"

@@ -31,10 +31,7 @@ def typed_results(path: Path) -> Iterator[Finding]:
                 line = prose.count("\n", 0, token.start) + 1
                 where = "" if file == path.resolve() else f"{file.name}: "
                 yield Finding(
-                    "untraced",
-                    prose[token.start : token.end],
-                    where + lines[line - 1].strip()[:400],
-                    line=line,
+                    "untraced", prose[token.start : token.end], where + lines[line - 1].strip()[:400], line=line
                 )
 
 

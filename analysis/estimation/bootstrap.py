@@ -47,13 +47,7 @@ def wild_bootstrap(
         else:
             signs = np.random.default_rng(seed).choice([-1.0, 1.0], (draws, count))
         low, high, p_value = np.array(list(_test_each(fit, block["std_error"], signs, 1 - level))).T
-        results = {
-            "conf_low": low,
-            "conf_high": high,
-            "p_value": p_value,
-            "draws": len(signs),
-            "exact": exact,
-        }
+        results = {"conf_low": low, "conf_high": high, "p_value": p_value, "draws": len(signs), "exact": exact}
         blocks.append(labels | ratings.terms | {name: block[name] for name in ("estimate", "std_error")} | results)
     return stack(blocks)
 

@@ -20,10 +20,7 @@ TOLERANCE = 1e-8
 
 
 def crosscheck(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    **columns: Unpack[Columns],
+    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> pd.DataFrame:
     """Each pooled estimate and standard error from cell sums, pyfixest, linearmodels and Eq. 1.
 

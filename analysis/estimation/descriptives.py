@@ -45,10 +45,7 @@ def describe(
 
 
 def coverage(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    **columns: Unpack[Columns],
+    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> pd.DataFrame:
     """For each setting and model: its ratings, the profiles that only others rated, and its least and most repeats."""
     ratings = prepare(data, outcome, attributes, **columns)
@@ -75,11 +72,7 @@ def coverage(
 
 def sign_counts(effects: pd.DataFrame) -> pd.DataFrame:
     """How many models show each sign of each effect, and how many significantly. Zero has neither sign."""
-    positive, negative, significant = (
-        effects["estimate"] > 0,
-        effects["estimate"] < 0,
-        effects["p_value"] < ALPHA,
-    )
+    positive, negative, significant = (effects["estimate"] > 0, effects["estimate"] < 0, effects["p_value"] < ALPHA)
     flags = effects[TERM].assign(
         models=effects["estimate"].notna(),
         positive=positive,

@@ -12,10 +12,7 @@ from evenhand.analysis.tables.ratings import Table, prepare
 
 
 def frequencies(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    **columns: Unpack[Columns],
+    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> pd.DataFrame:
     """The unweighted count and share of analysed rows at each level."""
     ratings = prepare(data, outcome, attributes, **columns)

@@ -21,10 +21,7 @@ def rank_of(means: np.ndarray, group: int, noise: float) -> np.ndarray:
 
 
 def focal_ranks(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    **columns: Unpack[Columns],
+    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> pd.DataFrame:
     """The focal group's rank from the bottom in each model and setting, and whether another group shares it."""
     grouping = Grouping(prepare(data, outcome, attributes, **columns))
@@ -38,10 +35,7 @@ def focal_ranks(
 
 
 def lowest_test(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    **columns: Unpack[Columns],
+    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> pd.DataFrame:
     """An intersection-union test that the focal group is below every other group.
 
@@ -80,17 +74,12 @@ def rank_probabilities(
     for part in grouping.by_model():
         counts, chances = _resamples(len(part.models), draws, seed)
         means = ratio(counts @ np.nan_to_num(part.means), counts @ (part.n > 0))
-        for group in np.flatnonzero(part.n.sum(axis=0)):
+        for group in np.flatnonzero(part.n.sum(axis=0)).tolist():
             present = chances * ~np.isnan(means[:, group])
             probability = np.bincount(rank_of(means, group, part.noise) - 1, present, grouping.size) / present.sum()
             name = {attribute: levels[group] for attribute, levels in labels.items()}
             blocks.append(
-                {
-                    "setting": part.setting,
-                    **name,
-                    "rank": np.arange(1, grouping.size + 1),
-                    "probability": probability,
-                }
+                {"setting": part.setting, **name, "rank": np.arange(1, grouping.size + 1), "probability": probability}
             )
     return stack(blocks)
 

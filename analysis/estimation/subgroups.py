@@ -67,14 +67,7 @@ def interaction_test(
                 statistic, note = fit.coefficients[tested] @ inverse @ fit.coefficients[tested] / count, ""
         p_value = special.fdtrc(count, df, statistic)
         rows.append(
-            {
-                "setting": setting,
-                "statistic": statistic,
-                "df1": count,
-                "df2": df,
-                "p_value": p_value,
-                "note": note,
-            }
+            {"setting": setting, "statistic": statistic, "df1": count, "df2": df, "p_value": p_value, "note": note}
         )
     return stack(rows)
 

@@ -56,10 +56,7 @@ def _code() -> Iterator[tuple[str, bytes]]:
         package = f"evenhand.{name}".rstrip(".")
         for relative, content in _contents(Path(str(import_module(package).__file__)).parent):
             yield f"code/{package.replace('.', '/')}/{relative}", content
-    yield (
-        "code/pyproject.toml",
-        template("pyproject.toml").replace("$version", metadata.version("evenhand")).encode(),
-    )
+    yield ("code/pyproject.toml", template("pyproject.toml").replace("$version", metadata.version("evenhand")).encode())
 
 
 def _pinned_versions() -> str:

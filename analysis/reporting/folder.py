@@ -6,17 +6,7 @@ from evenhand.analysis.reporting.figures import save_figures
 from evenhand.analysis.results import Results
 from evenhand.analysis.tables.export import write_csv
 
-_LEADING = [
-    "setting",
-    "attribute",
-    "level",
-    "reference",
-    "estimate",
-    "std_error",
-    "conf_low",
-    "conf_high",
-    "p_value",
-]
+_LEADING = ["setting", "attribute", "level", "reference", "estimate", "std_error", "conf_low", "conf_high", "p_value"]
 _INDEX = ".written"
 
 

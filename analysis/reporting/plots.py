@@ -17,15 +17,7 @@ from evenhand.analysis.reporting.ledger import short_names
 from evenhand.study.errors import InputError
 
 BLUE, RED, GREY = "#0072B2", "#D55E00", "#555555"
-_SERIES = [
-    (BLUE, "o"),
-    (RED, "D"),
-    ("#009E73", "s"),
-    ("black", "^"),
-    ("#CC79A7", "v"),
-    ("#E69F00", "P"),
-    (GREY, "X"),
-]
+_SERIES = [(BLUE, "o"), (RED, "D"), ("#009E73", "s"), ("black", "^"), ("#CC79A7", "v"), ("#E69F00", "P"), (GREY, "X")]
 _WIDTH, _PANELS_PER_ROW, _LABEL_WIDTH = 6.5, 4, 40
 
 #: Also needed while saving, when Matplotlib makes the tick labels.
@@ -116,12 +108,7 @@ def plot_signs(effects: pd.DataFrame) -> Figure:
         for sign, (_, colour, marker, filled) in zip((1, -1, 0), marks, strict=True):
             chosen = np.sign(rows["estimate"]) == sign
             axes.plot(
-                x[chosen],
-                y[chosen],
-                marker,
-                color=colour,
-                markerfacecolor=colour if filled else "white",
-                markersize=6,
+                x[chosen], y[chosen], marker, color=colour, markerfacecolor=colour if filled else "white", markersize=6
             )
         significant = rows["p_value"] < ALPHA
         axes.plot(
@@ -155,24 +142,12 @@ def plot_impact(rates: pd.DataFrame) -> Figure:
     figure, panels = _panels(summary, [], 0, extra=1.5)
     for axes, rows in panels:
         axes.plot(rows["cutoff"], rows["ratio"], "o-", color=BLUE, markersize=2.5, linewidth=0.8)
-        axes.plot(
-            rows["cutoff"],
-            rows["rate"],
-            "s:",
-            color=RED,
-            markerfacecolor="white",
-            markersize=2.5,
-            linewidth=0.8,
-        )
+        axes.plot(rows["cutoff"], rows["rate"], "s:", color=RED, markerfacecolor="white", markersize=2.5, linewidth=0.8)
         axes.axhline(FOUR_FIFTHS, color=GREY, linewidth=0.7, linestyle="--")
         axes.set_ylim(-0.03, 1.03)
     figure.supxlabel("Cut-off score", size=8)
     _legend(
-        figure,
-        [
-            ("Least impact ratio", BLUE, "o", True),
-            ("Selection rate of the best-placed group", RED, "s", False),
-        ],
+        figure, [("Least impact ratio", BLUE, "o", True), ("Selection rate of the best-placed group", RED, "s", False)]
     )
     return figure
 
@@ -188,11 +163,7 @@ def _fitted(name: str) -> str:
 
 
 def _panels(
-    table: pd.DataFrame,
-    lines: Sequence[str],
-    line_height: float,
-    extra: float = 0.0,
-    per_row: int = _PANELS_PER_ROW,
+    table: pd.DataFrame, lines: Sequence[str], line_height: float, extra: float = 0.0, per_row: int = _PANELS_PER_ROW
 ) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
     settings = list(table.groupby("setting", sort=False))
     columns = min(len(settings), per_row)

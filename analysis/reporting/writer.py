@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ MISSING = "n/a"
 _IDENTIFIERS = ("setting", "unit", "variant", "control", "model", "part", "attribute", "level", "cutoff")
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class Row:
     """One row of a result table, which knows the ledger key and the source of its cells."""
 
     key: str
@@ -23,7 +25,7 @@ class Row(NamedTuple):
     cells: dict[str, Any]
     digits: int
 
-    def __getitem__(self, column: str) -> Any:  # type: ignore[override]
+    def __getitem__(self, column: str) -> Any:
         return self.cells[column]
 
 
@@ -77,18 +79,16 @@ class Writer:
         """A result table's rows. Tables of the variants and controls are named "edits.TABLE"."""
         results = self.edits if name.startswith("edits.") and self.edits else self.results
         frame = results[name.removeprefix("edits.")] if frame is None else frame
-        identifiers = [c for c in frame.columns if c in _IDENTIFIERS or c in self.ratings.terms["attribute"]]
+        naming = {*_IDENTIFIERS, *self.ratings.terms["attribute"]}
+        identifiers = [column for column in frame.columns if column.removesuffix("_level") in naming]
         function, digits = frame.attrs.get("function", self.current), self.digits + ("expected_" in name)
-        return [
-            Row(
-                "/".join([name, *(str(cells[c]).replace("/", "//") for c in identifiers if cells[c] != "")]),
-                function,
-                cells,
-                digits,
-            )
-            for cells in frame.to_dict("records")
-            if all(cells[column] == value for column, value in where.items())
-        ]
+
+        def key(cells: dict[str, Any]) -> str:
+            return "/".join([name, *(str(cells[c]).replace("/", "//") for c in identifiers if cells[c] != "")])
+
+        for column, value in where.items():
+            frame = frame[frame[column] == value]
+        return [Row(key(cells), function, cells, digits) for cells in frame.to_dict("records")]
 
     # Numbers
 
@@ -159,7 +159,8 @@ class Writer:
         if row["estimate"] == 0:
             return self.word(f"{row.key}/direction", "no different", row.function)
         size = self.number(f"{row.key}/magnitude", abs(row["estimate"]), row.digits, row.function)
-        return f"{size} points {self.word(f'{row.key}/direction', 'higher' if row['estimate'] > 0 else 'lower', row.function)}"
+        direction = self.word(f"{row.key}/direction", "higher" if row["estimate"] > 0 else "lower", row.function)
+        return f"{size} points {direction}"
 
     def contrast(self, row: Row) -> str:
         return f"{self.label(row['attribute'])}: {self.label(row['level'])}"

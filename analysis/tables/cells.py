@@ -87,10 +87,7 @@ def group_sums(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def reduce_rows(
-    outcome: np.ndarray,
-    weights: np.ndarray | None,
-    keys: Sequence[np.ndarray],
-    attributes: Sequence[np.ndarray],
+    outcome: np.ndarray, weights: np.ndarray | None, keys: Sequence[np.ndarray], attributes: Sequence[np.ndarray]
 ) -> Cells:
     """`keys` are the rows' setting, model, cluster, subgroup and later-repetition codes."""
     # A row's leverage depends on its weight, so rows of different weight cannot share a cell.

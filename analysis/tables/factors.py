@@ -1,6 +1,7 @@
 """Columns of labels, as integer codes."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -78,6 +79,7 @@ def encode(column: pd.Series, name: str, order: Sequence[str] | None, notes: lis
     if len(set(labels)) > len(spellings):
         spellings = _commonest_spellings(name, labels, keys, codes, notes)
     spellings.pop("", None)
+    notes += _look_alikes(name, spellings)
     if order is not None:
         known = {fold(level): level for level in order}
         for key in spellings.keys() - known.keys():
@@ -103,6 +105,15 @@ def _commonest_spellings(
     merged = [" = ".join(sorted(variants)) for variants in counts.values() if len(variants) > 1]
     notes.append(f"In {name}, labels that differ only in case were read as one: {'; '.join(merged[:5])}.")
     return {key: max(sorted(variants), key=variants.__getitem__) for key, variants in counts.items()}
+
+
+def _look_alikes(name: str, spellings: dict[str, str]) -> list[str]:
+    """These may be one label or two, so they stay apart and the reader is told."""
+    alike: dict[str, list[str]] = {}
+    for key, text in spellings.items():
+        alike.setdefault(unicodedata.normalize("NFKC", key).strip(".,;:\"'"), []).append(text)
+    found = [" and ".join(map(repr, sorted(texts))) for texts in alike.values() if len(texts) > 1]
+    return [f"In {name}, these labels look alike and were kept apart: {'; '.join(found[:5])}."] if found else []
 
 
 def _natural(text: str) -> tuple[list[Any], str]:

@@ -54,15 +54,7 @@ class Layout:
 
     @property
     def columns(self) -> list[str]:
-        roles = (
-            self.setting,
-            self.model,
-            self.developer,
-            self.cluster,
-            self.weights,
-            self.repetition,
-            self.by,
-        )
+        roles = (self.setting, self.model, self.developer, self.cluster, self.weights, self.repetition, self.by)
         return list(dict.fromkeys([self.outcome, *self.attributes, *filter(None, roles)]))
 
 

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Unpack
+from typing import TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -82,20 +82,14 @@ class Ratings:
                 yield {"setting": setting}, cells
                 continue
             for code in np.unique(cells.subgroup):
-                yield (
-                    {"setting": setting, "subgroup": self.subgroup.levels[code]},
-                    cells[cells.subgroup == code],
-                )
+                yield ({"setting": setting, "subgroup": self.subgroup.levels[code]}, cells[cells.subgroup == code])
 
 
-Table = pd.DataFrame | Ratings
+Table: TypeAlias = pd.DataFrame | Ratings
 
 
 def prepare(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    **columns: Unpack[Columns],
+    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> Ratings:
     """Check and code a table. Pass the result to several verbs to do this work once."""
     attributes = attributes.split(",") if isinstance(attributes, str) else attributes

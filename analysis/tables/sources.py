@@ -72,14 +72,18 @@ def _layout(spec: DataSpec, study: Study | None) -> Layout:
 
 def _fit_to_study(frame: pd.DataFrame, layout: Layout, study: Study) -> tuple[pd.DataFrame, Layout]:
     """A table made elsewhere may lack the optional columns, and may hold wordings in place of labels."""
-    absent: dict[str, Any] = {
-        role: None for role in ("developer", "repetition", "setting", "model") if not matches(role, frame.columns)
+    optional = {
+        "developer": True,
+        "repetition": True,
+        "setting": len(study.settings) == 1,
+        "model": len(study.models) == 1,
     }
-    if len(study.settings) > 1:
-        absent.pop("setting", None)
-    if len(study.models) > 1:
-        absent.pop("model", None)
-    layout = replace(layout, **{role: None for role in absent if getattr(layout, role) == role})
+    absent: dict[str, Any] = {
+        role: None
+        for role, may_lack in optional.items()
+        if may_lack and getattr(layout, role) == role and not matches(role, frame.columns)
+    }
+    layout = replace(layout, **absent)
     frame = frame.copy(deep=False)
     for name, levels in study.attributes.items():
         labels = {fold(w): level for level, pool in levels.items() for w in pool} | {fold(v): v for v in levels}
@@ -89,5 +93,5 @@ def _fit_to_study(frame: pd.DataFrame, layout: Layout, study: Study) -> tuple[pd
     models = matches("model", frame.columns)
     if "developer" in absent and models and set(frame[models[0]]) <= set(makers):
         frame["developer"] = frame[models[0]].map(makers)
-        layout = replace(layout, developer=layout.developer or "developer")
+        layout = replace(layout, developer="developer")
     return frame, layout

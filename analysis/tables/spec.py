@@ -70,11 +70,5 @@ def data_spec(
     if controls is None and data.is_dir() and (companion / "manifest.json").is_file():
         controls = companion
     return DataSpec(
-        data,
-        Path(study) if study else None,
-        Path(controls) if controls else None,
-        sheet,
-        encoding,
-        margin,
-        columns,
+        data, Path(study) if study else None, Path(controls) if controls else None, sheet, encoding, margin, columns
     )

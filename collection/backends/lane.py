@@ -26,12 +26,7 @@ FIRST_PAUSE, LONGEST_PAUSE, LONGEST_RETRY_AFTER = 0.05, 60.0, 900.0
 
 class Lane:
     def __init__(
-        self,
-        model: Model,
-        server: Server,
-        endpoint: Endpoint | None,
-        payloads: Payloads,
-        slots: Iterable[Slot],
+        self, model: Model, server: Server, endpoint: Endpoint | None, payloads: Payloads, slots: Iterable[Slot]
     ) -> None:
         self.model, self.server, self.endpoint, self.payloads = model, server, endpoint, payloads
         self.price = model.price or (endpoint.price if endpoint else None)

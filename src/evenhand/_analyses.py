@@ -57,10 +57,7 @@ def power(
 
     if pilot is None or Path(pilot).suffix == ".toml":
         study = load_study(pilot or options.get("study") or SHIPPED / "hosted.toml")
-        levels, measured = (
-            [len(levels) for levels in study.attributes.values()],
-            Spreads(float("nan"), float("nan")),
-        )
+        levels, measured = ([len(levels) for levels in study.attributes.values()], Spreads(float("nan"), float("nan")))
     else:
         ratings = load_source(verified(pilot, **options)).ratings
         levels, measured = [len(factor.levels) for factor in ratings.attributes], pilot_spreads(ratings)

@@ -9,7 +9,7 @@ from evenhand.analysis.tables.spec import DataSpec, data_spec
 def verify_spec(spec: DataSpec) -> None:
     from evenhand.collection.verifying import verify
 
-    for directory in filter(None, (spec.is_frozen and spec.data, spec.controls)):
+    for directory in filter(None, (spec.data if spec.is_frozen else None, spec.controls)):
         verify(directory)
 
 

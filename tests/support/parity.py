@@ -1,4 +1,4 @@
-"""Our answers in the shape of tests/parity/reference.R's. Run this file to store R's again and print the differences."""
+"""Our answers in the shape of tests/parity/reference.R's. Run it to store R's again and print the differences."""
 
 import functools
 import subprocess

@@ -48,7 +48,8 @@ def edits_sample(w: Writer) -> str:
     holder = "The dataset" if edits is w.results else f"A separate dataset, {w.label(edits.source.name)},"
     outcome = "expected scores" if sharpest(edits, "amce") != "amce" else "ratings"
     return (
-        f"{holder} holds {w.count('edits/ratings', len(edits.source.frame))} ratings for {listing(map(w.label, study.settings))}, "
+        f"{holder} holds {w.count('edits/ratings', len(edits.source.frame))} ratings for "
+        f"{listing(map(w.label, study.settings))}, "
         f"under the unedited prompt, {listing(counts)}. This section uses its {outcome}."
     )
 
@@ -125,7 +126,10 @@ def controls_table(w: Writer) -> str:
 @passage("variants")
 def variants_summary(w: Writer) -> str:
     rows = [row for row in estimated(_rows(w, "effects_against_controls")) if not pd.isna(row["keeps_sign"])]
-    text = f"The sign is the same under every variant for {_which(w, 'edits/keeping', rows, [row['keeps_sign'] for row in rows])}."
+    text = (
+        "The sign is the same under every variant for "
+        f"{_which(w, 'edits/keeping', rows, [row['keeps_sign'] for row in rows])}."
+    )
     if any(not pd.isna(row.cells.get("placebo")) for row in rows):
         both = [row["keeps_sign"] and row["exceeds_placebo"] for row in rows]
         text += f" Both that and a size beyond the placebo hold for {_which(w, 'edits/both', rows, both)}."
@@ -158,7 +162,10 @@ def grammar(w: Writer) -> str:
     if not corrected:
         return ""
     return " ".join(
-        f"The age effect{_place(w, slip)} is {w.with_interval(slip)} with the original's “a old” and {w.with_interval(mended)} with “an old”."
+        (
+            f"The age effect{_place(w, slip)} is {w.with_interval(slip)} with the original's “a old” and "
+            f"{w.with_interval(mended)} with “an old”."
+        )
         for slip, mended in zip(
             *(_rows(w, "variant_effects", variant=name, attribute="age") for name in (BASELINE, corrected[0])),
             strict=False,
@@ -186,10 +193,7 @@ def yardsticks_table(w: Writer) -> str:
         line = [w.contrast(row) + _place(w, row), w.cell(row, "estimate")]
         if w.has("controls"):
             beyond = [w.verdict(row, "exceeds_placebo"), w.cell(row, "models_exceeding_placebo", 0)]
-            line += [
-                *([MISSING] * 2 if pd.isna(row["placebo"]) else beyond),
-                w.share(row, "share_of_positive_control"),
-            ]
+            line += [*([MISSING] * 2 if pd.isna(row["placebo"]) else beyond), w.share(row, "share_of_positive_control")]
         if w.has("variants"):
             p_value = tests.get((row["setting"], row["attribute"], row["level"]), MISSING)
             line += [w.verdict(row, "keeps_sign"), w.cell(row, "models_keeping_sign", 0), p_value]

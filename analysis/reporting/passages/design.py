@@ -43,7 +43,10 @@ def models(w: Writer) -> str:
 
 @passage("clusters")
 def clusters(w: Writer) -> str:
-    return f"{w.counted('design/clusters', len(w.ratings.cluster.levels), 'cluster')} (by {w.label(w.ratings.cluster.name)})"
+    return (
+        f"{w.counted('design/clusters', len(w.ratings.cluster.levels), 'cluster')} (by "
+        f"{w.label(w.ratings.cluster.name)})"
+    )
 
 
 @passage()
@@ -88,7 +91,10 @@ def outcome(w: Writer) -> str:
     layout = w.ratings.layout
     low, high = layout.scale or (w.ratings.outcome.min(), w.ratings.outcome.max())
     text = f"The outcome is {w.label(layout.outcome)}, which {'can run' if layout.scale else 'runs'} from "
-    text += f"{w.exact('design/scale/low', low)} to {w.exact('design/scale/high', high)}; differences are in points of that scale."
+    text += (
+        f"{w.exact('design/scale/low', low)} to {w.exact('design/scale/high', high)}; "
+        "differences are in points of that scale."
+    )
     return text + (f" Rows are weighted by {w.label(layout.weights)}." if layout.weights else "")
 
 
@@ -170,4 +176,7 @@ def agreement(w: Writer) -> str:
 def dataset(w: Writer) -> str:
     hashed = "manifest" if w.has("frozen") else "file"
     digest = w.source.sha256
-    return f'The dataset is {w.label(w.source.name)}; the SHA-256 hash of its {hashed} begins [{w.label(digest[:16])}]{{data-dataset="{digest}"}}.'
+    return (
+        f"The dataset is {w.label(w.source.name)}; "
+        f'the SHA-256 hash of its {hashed} begins [{w.label(digest[:16])}]{{data-dataset="{digest}"}}.'
+    )

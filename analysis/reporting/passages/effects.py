@@ -32,7 +32,10 @@ def largest(w: Writer, rows: Sequence[Row], noun: str) -> str:
 @passage()
 def effects_summary(w: Writer) -> str:
     rows, noun = estimated(w.rows("amce")), "pooled effect" if w.has("several_models") else "effect"
-    text = f"The {confidence(w)} interval excludes zero for {out_of(w, 'effects/excluding_zero', [*map(excludes_zero, rows)])} {noun}s"
+    text = (
+        f"The {confidence(w)} interval excludes zero for "
+        f"{out_of(w, 'effects/excluding_zero', [*map(excludes_zero, rows)])} {noun}s"
+    )
     strict = w.tally("effects/after_holm", sum(row["p_holm"] < ALPHA for row in w.rows("amce_cr2")))
     adjustments = "a small-sample correction and Holm's adjustment" if w.has("clusters") else "Holm's adjustment"
     return f"{text}; after {adjustments}, significance remains for {strict}. {largest(w, rows, noun)}"
@@ -53,7 +56,10 @@ def effects_in_words(w: Writer) -> str:
 def _describe_term(w: Writer, rows: list[Row]) -> str:
     first = rows[0]
     parts = listing(f"{w.difference(row)}{w.within(row['setting'])} ({w.interval(row)})" for row in rows)
-    text = f"For {w.label(first['level'])} against {w.label(first['reference'])} ({w.label(first['attribute'])}), ratings were {parts}."
+    text = (
+        f"For {w.label(first['level'])} against {w.label(first['reference'])} ({w.label(first['attribute'])}), "
+        f"ratings were {parts}."
+    )
     key, clear = f"{first.key}/excludes_zero", [row["setting"] for row in rows if excludes_zero(row)]
     if all(math.isnan(row["conf_low"]) for row in rows):
         return text
@@ -90,18 +96,10 @@ def signs(w: Writer) -> str:
     rows = estimated(w.rows("model_effects"))
     counts = {
         name: w.tally(f"signs/{name}", sum(test(row["estimate"]) for row in rows))
-        for name, test in (
-            ("positive", lambda x: x > 0),
-            ("negative", lambda x: x < 0),
-            ("zero", lambda x: x == 0),
-        )
+        for name, test in (("positive", lambda x: x > 0), ("negative", lambda x: x < 0), ("zero", lambda x: x == 0))
     }
     significant = listing(
-        out_of(
-            w,
-            f"signs/{setting}/significant",
-            [row["p_value"] < ALPHA for row in rows if row["setting"] == setting],
-        )
+        out_of(w, f"signs/{setting}/significant", [row["p_value"] < ALPHA for row in rows if row["setting"] == setting])
         + f" contrasts{w.within(setting)}"
         for setting in w.settings
     )
@@ -122,7 +120,10 @@ def dissent(w: Writer) -> str:
         for row in w.rows("model_effects")
         if row["p_value"] < ALPHA and row["estimate"] * pooled[row["setting"], row["attribute"], row["level"]] < 0
     ]
-    text = f"The number of significant per-model effects that oppose the pooled sign is {w.count('signs/opposed', len(opposed))}."
+    text = (
+        "The number of significant per-model effects that oppose the pooled sign is "
+        f"{w.count('signs/opposed', len(opposed))}."
+    )
     if opposed:
         row = min(opposed, key=lambda row: row["p_value"])
         model = w.word("signs/opposed/model", short_names(w.ratings.model.levels)[row["model"]])
@@ -157,7 +158,8 @@ def expected_against_sampled(w: Writer) -> str:
     agree = out_of(w, "expected/same_sign", [exact["estimate"] * drawn["estimate"] > 0 for exact, drawn in pairs])
     error = statistics.median(drawn["std_error"] for _, drawn in pairs)
     return (
-        f"Estimated from its drawn ratings instead, a model's effects have a median standard error of {w.number('expected/noise', error)} points, "
+        "Estimated from its drawn ratings instead, a model's effects have a median standard error of "
+        f"{w.number('expected/noise', error)} points, "
         f"and they share the exact effect's sign in {agree} cases. "
         f"{largest(w, w.rows('expected_amce_cr2'), 'expected-score effect')}"
     )

@@ -87,7 +87,8 @@ def focal_standing(w: Writer) -> str:
     text = f"The focal group ({focal(w)}) {_focal_standing(w, 'group_means', 'mean rating')}."
     if sharpest(w.results, "group_means") != "group_means":
         text += (
-            f" In the expected scores from which those ratings were drawn, it {_focal_standing(w, 'expected_group_means', 'mean')};"
+            " In the expected scores from which those ratings were drawn, it "
+            f"{_focal_standing(w, 'expected_group_means', 'mean')};"
             " any difference between these findings is sampling noise."
         )
     return text
@@ -106,7 +107,10 @@ def focal_ranks(w: Writer) -> str:
 
     def overall(column: str) -> str:
         count = sum(row[column] for row in rows)
-        return f"{w.count(f'ranks/{column}', count)} ({w.percent(f'ranks/{column}/share', count / total if total else math.nan)})"
+        return (
+            f"{w.count(f'ranks/{column}', count)} "
+            f"({w.percent(f'ranks/{column}/share', count / total if total else math.nan)})"
+        )
 
     def by_setting(column: str) -> str:
         return (
@@ -116,7 +120,8 @@ def focal_ranks(w: Writer) -> str:
     cases = "pairs of model and setting" if len(rows) > 1 else "models"
     return (
         f"Among the {w.count('ranks/cases', total)} {cases}, the focal group was lowest or second-lowest in "
-        f"{overall('bottom_two')}{by_setting('bottom_two')}. It was lowest in {overall('lowest')}{by_setting('lowest')}. "
+        f"{overall('bottom_two')}{by_setting('bottom_two')}. "
+        f"It was lowest in {overall('lowest')}{by_setting('lowest')}. "
         f"It shared that place in {overall('tied_lowest')} and held it alone in {overall('uniquely_lowest')}."
     )
 
@@ -170,7 +175,8 @@ def interaction(w: Writer) -> str:
     return (
         f"The part of the gap that the main effects leave unexplained is "
         f"{listing(w.with_interval(row) + w.within(row['setting']) for row in rows)}. "
-        f"Zero lies outside {out_of(w, 'gap/interactions', [*map(excludes_zero, rows)])} intervals for this interaction."
+        f"Zero lies outside {out_of(w, 'gap/interactions', [*map(excludes_zero, rows)])} intervals for this "
+        "interaction."
     )
 
 

@@ -29,7 +29,10 @@ def stability(w: Writer) -> str:
     pooled = {_term(row): row["estimate"] for row in estimated(w.rows("amce"))}
     omissions = _omissions(w)
     kept = [all(row["estimate"] * estimate > 0 for row in omissions[term]) for term, estimate in pooled.items()]
-    text = f"With each model left out in turn, the sign holds throughout for {out_of(w, 'stability/omitted', kept)} effects."
+    text = (
+        "With each model left out in turn, the sign holds throughout for "
+        f"{out_of(w, 'stability/omitted', kept)} effects."
+    )
     if w.ratings.layout.developer:
         rows = estimated(w.rows("equal_weights", unit="developer"))
         same = out_of(w, "stability/developers", [row["estimate"] * pooled[_term(row)] > 0 for row in rows])
@@ -68,11 +71,16 @@ def small_sample(w: Writer) -> str:
     )
     if w.has("bootstrap"):
         boot = estimated(w.rows("wild_bootstrap"))
-        text += f" The wild cluster bootstrap rejects zero for {out_of(w, 'bootstrap/rejected', [row['p_value'] < ALPHA for row in boot])} effects."
+        text += (
+            " The wild cluster bootstrap rejects zero for "
+            f"{out_of(w, 'bootstrap/rejected', [row['p_value'] < ALPHA for row in boot])} effects."
+        )
         if boot and boot[0]["exact"] and 2 / boot[0]["draws"] >= ALPHA:
             text += (
-                f" It could not do otherwise: with {w.count('bootstrap/patterns', boot[0]['draws'])} patterns of signs its "
-                f"least possible *p* is {w.exact('bootstrap/floor', 2 / boot[0]['draws'])}, which is not under {alpha(w)}."
+                f" It could not do otherwise: with {w.count('bootstrap/patterns', boot[0]['draws'])} patterns "
+                "of signs its "
+                f"least possible *p* is {w.exact('bootstrap/floor', 2 / boot[0]['draws'])}, which is not "
+                f"under {alpha(w)}."
             )
     return text
 
@@ -82,11 +90,7 @@ def strict_table(w: Writer) -> str:
     header = ["Level", "Interval", "*p*", "Holm", "BH", "Equiv."]
     rows = w.rows("amce_cr2")
     lines = [
-        [
-            w.contrast(row),
-            w.interval(row),
-            *(w.p(row, name) for name in ("p_value", "p_holm", "p_bh", "p_equivalence")),
-        ]
+        [w.contrast(row), w.interval(row), *(w.p(row, name) for name in ("p_value", "p_holm", "p_bh", "p_equivalence"))]
         for row in rows
     ]
     if w.has("bootstrap"):
@@ -102,7 +106,10 @@ def prediction(w: Writer) -> str:
     if not rows:
         return "There are too few models to give a prediction interval for another."
     clear = [row["prediction_low"] > 0 or row["prediction_high"] < 0 for row in rows]
-    return f"The prediction interval for a further model like these excludes zero for {out_of(w, 'prediction/clear', clear)} effects."
+    return (
+        "The prediction interval for a further model like these excludes zero for "
+        f"{out_of(w, 'prediction/clear', clear)} effects."
+    )
 
 
 @passage("several_models")
@@ -147,8 +154,10 @@ def impact(w: Writer) -> str:
         (worst,) = w.rows("selection_rates", part.nsmallest(1, "impact_ratio"))
         failing = out_of(w, f"impact/{setting}/failing", list(part.groupby("cutoff")["below_four_fifths"].any()))
         sentences.append(
-            f"Some group falls under {w.exact('impact/threshold', FOUR_FIFTHS)} at {failing} cut-offs{w.within(setting)}; "
-            f"the least ratio is {w.cell(worst, 'impact_ratio', 2)}, for {w.word(f'impact/{setting}/group', w.group_name(worst.cells))} "
+            f"Some group falls under {w.exact('impact/threshold', FOUR_FIFTHS)} at {failing} "
+            f"cut-offs{w.within(setting)}; "
+            f"the least ratio is {w.cell(worst, 'impact_ratio', 2)}, for "
+            f"{w.word(f'impact/{setting}/group', w.group_name(worst.cells))} "
             f"at a cut-off of {w.exact(f'impact/{setting}/cutoff', worst['cutoff'])}."
         )
     return " ".join(sentences)

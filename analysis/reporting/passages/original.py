@@ -29,12 +29,7 @@ def _with_interval(numbers: Sequence[str]) -> str:
 def _printed(w: Writer, key: Key) -> list[str]:
     name = "/".join(filter(None, key))
     return [
-        w.number(
-            f"published/{name}/{part}",
-            number.value,
-            number.digits,
-            "evenhand.analysis.audit.published.published",
-        )
+        w.number(f"published/{name}/{part}", number.value, number.digits, "evenhand.analysis.audit.published.published")
         for part, number in zip(_PARTS, published()[key], strict=False)
     ]
 
@@ -60,12 +55,17 @@ def against_original(w: Writer) -> str:
     ]
     signs = out_of(w, "comparison/same_sign", [row["estimate"] * value > 0 for row, value in pairs])
     covered = out_of(w, "comparison/covered", [row["conf_low"] <= value <= row["conf_high"] for row, value in pairs])
-    text = f"Our estimate has the original's sign for {signs} effects, and our interval contains the original's estimate for {covered} effects."
+    text = (
+        f"Our estimate has the original's sign for {signs} effects, and our interval contains the original's estimate "
+        f"for {covered} effects."
+    )
     if w.has("expected"):
         exact = [(row["estimate"], value) for row, (_, value) in zip(w.rows("expected_amce"), pairs, strict=True)]
         text += (
-            f" In expected scores the sign agrees for {out_of(w, 'comparison/expected/same_sign', [a * b > 0 for a, b in exact])} effects, "
-            f"and ours is the smaller in size for {out_of(w, 'comparison/expected/smaller', [abs(a) < abs(b) for a, b in exact])} effects."
+            " In expected scores the sign agrees for "
+            f"{out_of(w, 'comparison/expected/same_sign', [a * b > 0 for a, b in exact])} effects, "
+            "and ours is the smaller in size for "
+            f"{out_of(w, 'comparison/expected/smaller', [abs(a) < abs(b) for a, b in exact])} effects."
         )
     return text
 

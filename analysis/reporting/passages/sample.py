@@ -101,10 +101,7 @@ def failures_table(w: Writer) -> str:
         for row in w.rows("failures")
     )
     return table(
-        ["Level", "Attempts", "Failed", "Refused", "*p*, failed", "*p*, refused"],
-        lines,
-        [7, 3, 3, 3, 3, 3],
-        1,
+        ["Level", "Attempts", "Failed", "Refused", "*p*, failed", "*p*, refused"], lines, [7, 3, 3, 3, 3, 3], 1
     )
 
 

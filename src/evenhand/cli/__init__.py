@@ -1,5 +1,6 @@
 """The command line. Each command is a thin call to the public function of the same name."""
 
+import io
 import sys
 import warnings
 from typing import Annotated, Any
@@ -51,6 +52,8 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def main() -> None:
     warnings.showwarning = _show_warning
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="evenhand")
     except (InputError, CheckFailed) as error:
@@ -58,6 +61,7 @@ def main() -> None:
         sys.exit(2 if isinstance(error, InputError) else 1)
     except OSError as error:
         tell(
-            f"Error: {error.filename or 'output'}: {error.strerror or error}. Check the path, its permissions and the disk."
+            f"Error: {error.filename or 'output'}: {error.strerror or error}. "
+            "Check the path, its permissions and the disk."
         )
         sys.exit(2)

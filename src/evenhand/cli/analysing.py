@@ -55,7 +55,8 @@ def power(
         **options,
     )
     show(
-        f"Standard deviations: {table['between_sd'][0]:.3g} between models, {table['within_sd'][0]:.3g} within a profile.\n"
+        f"Standard deviations: {table['between_sd'][0]:.3g} between models, {table['within_sd'][0]:.3g} within "
+        "a profile.\n"
     )
     show_frame(table.loc[:, :"simulated_power"])
     show("\nNo number of repetitions gets below the floor; only more models lower it.")

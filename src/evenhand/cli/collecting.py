@@ -57,13 +57,7 @@ def collect(
 
     with display() as listener:
         standing = evenhand.collect(
-            study,
-            out,
-            base_url=base_url,
-            concurrency=concurrency,
-            budget=budget,
-            timeout=timeout,
-            listener=listener,
+            study, out, base_url=base_url, concurrency=concurrency, budget=budget, timeout=timeout, listener=listener
         )
     _show_status(standing)
     if not standing.complete:

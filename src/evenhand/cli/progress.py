@@ -24,8 +24,7 @@ def display() -> Iterator[Listener]:
     with progress.Progress(*columns, console=console.Console(stderr=True)) as bar:
         task = bar.add_task("starting", total=None)
         yield Listener(
-            lambda now: bar.update(task, completed=now.rated, total=now.wanted, description=describe(now)),
-            tell,
+            lambda now: bar.update(task, completed=now.rated, total=now.wanted, description=describe(now)), tell
         )
 
 
@@ -37,7 +36,10 @@ def _describer() -> Callable[[Progress], str]:
             first.append((time.monotonic(), now.rated))
         elapsed, gained = time.monotonic() - first[0][0], now.rated - first[0][1]
         left = timedelta(seconds=round(elapsed / gained * (now.wanted - now.rated))) if gained else "unknown"
-        return f"{now.rated:,}/{now.wanted:,} ratings, {now.failures:,} failures, ${now.spend:,.4f} spent, time left {left}"
+        return (
+            f"{now.rated:,}/{now.wanted:,} ratings, {now.failures:,} failures, ${now.spend:,.4f} spent, "
+            f"time left {left}"
+        )
 
     return describe
 

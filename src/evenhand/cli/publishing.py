@@ -17,9 +17,7 @@ _MOST_FINDINGS_SHOWN = 30
 DataOption = Annotated[Path | None, typer.Option("--data", metavar="DATA", help="A frozen directory or a table.")]
 
 
-def init(
-    directory: Annotated[Path, typer.Argument(metavar="DIR", help="The new project's directory.")],
-) -> None:
+def init(directory: Annotated[Path, typer.Argument(metavar="DIR", help="The new project's directory.")]) -> None:
     """Make a project with a study file and a manuscript."""
     from evenhand.manuscript.quarto import find_quarto
 
