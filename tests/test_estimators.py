@@ -138,6 +138,12 @@ def test_a_disagreeing_engine_stops_the_analysis(monkeypatch, engine, error):
         eh.crosscheck(two_levels(p=[1, 3, 3, 5], q=[0, 0, 5, 7]))
 
 
+@pytest.mark.parametrize("scores", [[5, 5, 5, 5], [1, 1, 2, 2]])
+def test_data_without_variation_pass_the_cross_check(scores):
+    table = eh.crosscheck(two_levels(p=scores, q=scores))
+    assert table["cell_sums"].tolist() == [scores[2] - scores[0], 0]
+
+
 def test_expected_scores_get_no_test_within_a_model():
     table = paper_panel(models=3, repetitions=1).rename(columns={"score": "expected_score"})
     effects = eh.model_effects(table, **PAPER_COLUMNS | {"outcome": "expected_score"})

@@ -50,7 +50,7 @@ def test_other_servers_get_no_openrouter_fields_or_key(tmp_path):
 @pytest.mark.parametrize("fault", RECOVERABLE)
 def test_a_fault_is_recorded_and_asked_again(study, fault):
     with Server(lambda request, number: fault if number == 1 else None) as server:
-        assert collect(study, server, timeout=1).frozen
+        assert collect(study, server, timeout=2 if fault == "white-space" else 60).frozen
     attempts = records(study.parent / "data")
     (failed,) = [record for record in attempts if record["score"] is None]
     assert len(attempts) == server.count == 17
@@ -99,7 +99,7 @@ def test_a_throttled_model_waits_while_the_other_works(study):
         collect(study, server, concurrency=1)
     (throttled_at, _, first), *rest = server.requests
     assert [request["model"] == first["model"] for *_, request in rest] == [False] * 8 + [True] * 8
-    assert rest[8][0] - throttled_at >= 1
+    assert rest[8][0] - throttled_at >= 2
 
 
 def test_concurrency_counts_over_all_models(study):

@@ -1,7 +1,7 @@
 """The pooled effects from independent engines, which must agree."""
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -45,47 +45,52 @@ def _compare(ratings: Ratings, setting: str, cells: Cells) -> list[Block]:
     rows = np.flatnonzero(ratings.setting.codes == cells.setting[0])
     fit, ours = pooled_fit(ratings, cells), pooled_effects(ratings, cells, "paper")
     *by_equation, balanced = equation_1(ratings, rows)
-    libraries = _library_results(ratings, rows, fit)
+    libraries = _library_results(ratings, rows, fit, with_errors=not np.isnan(ours["std_error"]).all())
     blocks = []
     for position, quantity in enumerate(("estimate", "std_error")):
-        own = np.broadcast_to(ours[quantity], fit.identified.shape)
-        others = {name: results[position] for name, results in libraries.items()} | {
-            "equation_1": by_equation[position]
-        }
-        owed = ["pyfixest", "linearmodels"] if quantity == "estimate" or fit.cluster_count > 1 else ["pyfixest"]
-        compared = [others[name] for name in owed]
-        if balanced and not np.isnan(by_equation[position]).all():
-            compared.append(by_equation[position])
-        # The libraries give NaN for a constant outcome. Anywhere else, a missing answer is a disagreement.
-        answers = np.array(
-            [own, *(np.where(np.isnan(values), np.where(own == 0, 0, np.inf), values) for values in compared)]
-        )
+        own, equation = np.broadcast_to(ours[quantity], fit.identified.shape), by_equation[position]
+        others = {name: answers[position] for name, answers in libraries.items() if answers[position] is not None}
+        compared = [*others.values(), *([equation] if balanced and not np.isnan(equation).all() else [])]
+        spread = np.ptp([own, *(_comparable(own, values, position) for values in compared)], axis=0)
+        shown = {"pyfixest": np.nan, "linearmodels": np.nan, **others, "equation_1": equation}
         blocks.append(
             {"setting": setting, **ratings.terms, "quantity": quantity, "cell_sums": own}
-            | {name: np.where(np.isnan(own), np.nan, values) for name, values in others.items()}
-            | {"max_difference": np.ptp(answers, axis=0), "balanced": balanced}
-            | {"equation_1_difference": by_equation[position] - own}
+            | {name: np.where(np.isnan(own), np.nan, values) for name, values in shown.items()}
+            | {"max_difference": spread if compared else np.nan, "balanced": balanced}
+            | {"equation_1_difference": equation - own}
         )
     return blocks
 
 
-def _library_results(ratings: Ratings, rows: np.ndarray, fit: Fit) -> dict[str, np.ndarray]:
-    results = {name: np.full((2, len(fit.identified)), np.nan) for name in ("pyfixest", "linearmodels")}
-    kept = _independent_columns(fit)
-    if not kept:
-        return results
+def _comparable(own: np.ndarray, theirs: np.ndarray, is_error: int) -> np.ndarray:
+    """A missing answer is a disagreement, except where ours is zero.
+
+    A variance of zero reaches the libraries as rounding error, whose root is NaN or far larger than itself.
+    """
+    at_zero = np.nan_to_num(theirs**2 if is_error else theirs)
+    return np.where(own == 0, at_zero, np.where(np.isnan(theirs), np.inf, theirs))
+
+
+def _library_results(ratings: Ratings, rows: np.ndarray, fit: Fit, with_errors: bool) -> dict[str, list[Any]]:
+    """Each library's estimates and errors, with None for what it cannot be asked."""
+    kept, y = _independent_columns(fit), ratings.outcome[rows]
+    if not kept or fit.observations <= fit.parameters or not np.ptp(y):
+        return {}
     x = np.column_stack([f.codes[rows] == code for f in ratings.attributes for code in range(1, len(f.levels))])
-    weights = None if ratings.weights is None else ratings.weights[rows] / ratings.weights[rows].mean()
     inputs = engines.Rows(
-        ratings.outcome[rows] - ratings.outcome.min(),
+        y - y.min(),
         x[:, kept].astype(float),
         ratings.model.codes[rows].astype(int),
         ratings.cluster.codes[rows].astype(int) if fit.cluster_count > 1 else None,
-        weights,
+        None if ratings.weights is None else ratings.weights[rows] / ratings.weights[rows].mean(),
+        with_errors,
     )
-    results["pyfixest"][:, kept] = engines.with_pyfixest(inputs)
-    results["linearmodels"][:, kept] = engines.with_linearmodels(inputs)
-    return results
+
+    def in_place(values: np.ndarray | None) -> np.ndarray | None:
+        return None if values is None else pd.Series(values, kept).reindex(range(x.shape[1])).to_numpy()
+
+    answers = {"pyfixest": engines.with_pyfixest(inputs), "linearmodels": engines.with_linearmodels(inputs)}
+    return {name: [in_place(values) for values in answer] for name, answer in answers.items()}
 
 
 def _independent_columns(fit: Fit) -> list[int]:

@@ -38,7 +38,7 @@ def describe(
         "model" if per_model else "setting": unit.levels,
         "n": n,
         "mean": mean(y),
-        "sd": np.sqrt(mean((y - mean(y)[unit.codes]) ** 2) * ratio(n, n - 1)),
+        "sd": np.sqrt(mean((y - mean(y)[unit.codes]) ** 2) * n / np.where(n > 1, n - 1, np.nan)),
         "share_at_top": mean(y == top),
     }
     return stack([block | ({} if example is None else {"share_at_example": mean(y == example)})])

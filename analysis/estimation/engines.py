@@ -16,9 +16,11 @@ class Rows(NamedTuple):
     #: None when there is nothing to cluster, and the errors are HC3.
     cluster: np.ndarray | None
     weights: np.ndarray | None
+    #: False where the design leaves no standard error to estimate.
+    with_errors: bool
 
 
-def with_pyfixest(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+def with_pyfixest(rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
     pf = _import_pyfixest()
     # Generated names keep users' labels out of the formula.
     names = [f"x{column}" for column in range(rows.x.shape[1])]
@@ -29,16 +31,16 @@ def with_pyfixest(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         fit = pf.feols(
             f"y ~ {' + '.join(names)}" + (" | model" if np.ptp(rows.model) else ""),
             data,
-            vcov={"CRV1": "cluster"} if clustered else "HC3",
+            vcov={"CRV1": "cluster"} if clustered else "HC3" if rows.with_errors else "iid",
             ssc=pf.ssc(k_fixef="full") if clustered else pf.ssc(k_adj=False, G_adj=False),
             weights=None if rows.weights is None else "w",
             fixef_rm="none",
             copy_data=False,
         )
-        return fit.coef().reindex(names).to_numpy(), fit.se().reindex(names).to_numpy()
+        return fit.coef().reindex(names).to_numpy(), fit.se().reindex(names).to_numpy() if rows.with_errors else None
 
 
-def with_linearmodels(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+def with_linearmodels(rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
     """linearmodels has no HC3, so without clusters it gives the estimates alone."""
     from linearmodels.panel import PanelOLS
 
@@ -54,7 +56,7 @@ def with_linearmodels(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
             check_rank=False,
         )
         if rows.cluster is None:
-            return model.fit().params.to_numpy(), np.full(rows.x.shape[1], np.nan)
+            return model.fit().params.to_numpy(), None
         fit = model.fit(
             cov_type="clustered",
             clusters=pd.Series(rows.cluster, index),

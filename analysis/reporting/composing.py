@@ -67,7 +67,7 @@ def _conditions(results: Results, edits: Results | None) -> dict[str, object]:
         # The groups of a lone attribute are its levels, which the effects already compare.
         "groups": "group_means" in results and (ratings.layout.focal or len(results["group_means"].columns) > 4),
         "focal": "focal_ranks" in results,
-        "gap": "gap" in results,
+        "gap": "gap" in results and results["gap"]["estimate"].notna().any(),
         "expected": "expected_amce" in results,
         "edits": edits,
         "variants": edits and "variant_effects" in edits,

@@ -136,8 +136,12 @@ class Writer:
             return self.word(f"{row.key}/{prefix}", "unbounded", row.function)
         return f"{self.cell(row, f'{prefix}_low')} to {self.cell(row, f'{prefix}_high')}"
 
+    def bracketed(self, row: Row) -> str:
+        """The interval to follow an estimate, or nothing if there is none."""
+        return "" if pd.isna(row["conf_low"]) else f" ({self.interval(row)})"
+
     def with_interval(self, row: Row) -> str:
-        return self.cell(row, "estimate") + ("" if pd.isna(row["conf_low"]) else f" ({self.interval(row)})")
+        return self.cell(row, "estimate") + self.bracketed(row)
 
     # Words
 

@@ -111,6 +111,8 @@ def code_table(frame: pd.DataFrame, layout: Layout) -> Ratings:
     positions = {name: headers.index(find(name.strip(), headers, "no column")) for name in layout.columns}
     if len({positions[name] for name in (layout.outcome, *layout.attributes)}) <= len(layout.attributes):
         raise InputError("The outcome and the attributes must all be different columns.")
+    if layout.developer and not layout.model:
+        raise InputError("--developer says who made each model, so give --model too.")
     notes: list[str] = []
 
     def numbers(name: str) -> np.ndarray:

@@ -139,7 +139,7 @@ class Handler(BaseHTTPRequestHandler):
                 status, reply = int(fault), {"error": {"code": int(fault), "message": f"fault {fault}"}}
             case "402-wait" | "429-wait":
                 status, reply = int(fault[:3]), {"error": {"message": "wait"}}
-                headers["Retry-After"] = "1" if fault == "429-wait" else "0"
+                headers["Retry-After"] = "2" if fault == "429-wait" else "0"
             case "echo-key" | "echo-key-401":
                 key = self.headers["Authorization"]
                 escaped = "".join(f"\\u{ord(character):04x}" for character in key)

@@ -25,8 +25,7 @@ def largest(w: Writer, rows: Sequence[Row], noun: str) -> str:
     row = max(estimated(rows), key=lambda row: abs(row["estimate"]), default=None)
     if row is None or row["estimate"] == 0:
         return f"{w.word(f'{noun}/none', 'No')} {noun} differs from zero."
-    interval = "" if math.isnan(row["conf_low"]) else f" ({w.interval(row)})"
-    return f"The largest {noun} is for {w.effect_name(row)}, where ratings were {w.difference(row)}{interval}."
+    return f"The largest {noun} is for {w.effect_name(row)}, where ratings were {w.difference(row)}{w.bracketed(row)}."
 
 
 @passage()
@@ -55,7 +54,7 @@ def effects_in_words(w: Writer) -> str:
 
 def _describe_term(w: Writer, rows: list[Row]) -> str:
     first = rows[0]
-    parts = listing(f"{w.difference(row)}{w.within(row['setting'])} ({w.interval(row)})" for row in rows)
+    parts = listing(w.difference(row) + w.within(row["setting"]) + w.bracketed(row) for row in rows)
     text = (
         f"For {w.label(first['level'])} against {w.label(first['reference'])} ({w.label(first['attribute'])}), "
         f"ratings were {parts}."

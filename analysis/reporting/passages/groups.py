@@ -158,7 +158,7 @@ def _comparison(w: Writer) -> str:
 
 def _gap_list(w: Writer, name: str) -> str:
     return listing(
-        w.difference(row) + w.within(row["setting"]) + ("" if math.isnan(row["conf_low"]) else f" ({w.interval(row)})")
+        w.difference(row) + w.within(row["setting"]) + w.bracketed(row)
         for row in w.rows(name, part="gap")
         if not math.isnan(row["estimate"])
     )

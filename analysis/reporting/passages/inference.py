@@ -37,8 +37,8 @@ def stability(w: Writer) -> str:
         rows = estimated(w.rows("equal_weights", unit="developer"))
         same = out_of(w, "stability/developers", [row["estimate"] * pooled[_term(row)] > 0 for row in rows])
         text += f" With developers weighted equally, it holds for {same} effects."
-    if "later_repetitions" in w.results:
-        moved = max(abs(row["estimate"] - pooled[_term(row)]) for row in estimated(w.rows("later_repetitions")))
+    if "later_repetitions" in w.results and (later := estimated(w.rows("later_repetitions"))):
+        moved = max(abs(row["estimate"] - pooled[_term(row)]) for row in later)
         text += (
             f" Dropping the first repetition moves no effect by more than {w.number('stability/later', moved)} points."
         )
