@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from evenhand.analysis.estimation.tidy import ALPHA, TERM, ratio, stack
+from evenhand.analysis.estimation.tidy import ALPHA, TERM, stack
 from evenhand.analysis.tables.cells import combine, representatives
 from evenhand.analysis.tables.layout import Columns
 from evenhand.analysis.tables.ratings import Table, prepare

@@ -189,6 +189,15 @@ class Writer:
             return self.word(key, "in both settings" if len(settings) == 2 else f"in all {count} settings")
         return self.word(key, f"in {listing(settings)}" if settings else "in no setting")
 
+    def zero_verdict(self, key: str, rows: Sequence[Row]) -> str:
+        """A sentence to append, on where the intervals of one quantity exclude zero."""
+        clear = [row["setting"] for row in rows if excludes_zero(row)]
+        if all(pd.isna(row["conf_low"]) for row in rows):
+            return ""
+        if len(self.settings) == 1:
+            return f" The interval {self.word(key, 'excludes' if clear else 'includes')} zero."
+        return f" The interval excludes zero {self.scope(key, clear)}."
+
     def table_by_setting(
         self,
         header: Sequence[str],

@@ -33,6 +33,10 @@ def _which(w: Writer, key: str, rows: Sequence[Row], flags: Sequence[bool]) -> s
     return f"{out_of(w, key, flags)} effects{named}"
 
 
+def _outcome(w: Writer) -> str:
+    return "rating" if sharpest(_edits(w)[0], "amce") == "amce" else "expected score"
+
+
 def _place(w: Writer, row: Row) -> str:
     return f" in {w.label(row['setting'])}" if len(_edits(w)[1].settings) > 1 else ""
 
@@ -46,11 +50,10 @@ def edits_sample(w: Writer) -> str:
         if some
     ]
     holder = "The dataset" if edits is w.results else f"A separate dataset, {w.label(edits.source.name)},"
-    outcome = "expected scores" if sharpest(edits, "amce") != "amce" else "ratings"
     return (
         f"{holder} holds {w.count('edits/ratings', len(edits.source.frame))} ratings for "
         f"{listing(map(w.label, study.settings))}, "
-        f"under the unedited prompt, {listing(counts)}. This section uses its {outcome}."
+        f"under the unedited prompt, {listing(counts)}. This section uses its {_outcome(w)}s."
     )
 
 
@@ -79,29 +82,37 @@ def _changes(w: Writer, study: Study, edit: Variant) -> str:
 
 @passage("controls")
 def controls_summary(w: Writer) -> str:
-    sentences = []
+    return " ".join(filter(None, (_against_placebo(w), _positive_control(w))))
+
+
+def _against_placebo(w: Writer) -> str:
     rows = [row for row in estimated(_rows(w, "effects_against_controls")) if not pd.isna(row["placebo"])]
-    if rows:
-        sizes = {
-            row["setting"]: w.number(f"edits/{row['setting']}/placebo", row["placebo"], row.digits)
-            + f" points{_place(w, row)}"
-            for row in rows
-        }
-        sentences.append(
-            f"A placebo edit moved the mean score by as much as {listing(sizes.values())}, a shift exceeded in size by "
-            f"{_which(w, 'edits/exceeding', rows, [row['exceeds_placebo'] for row in rows])}."
-        )
-    if checks := _rows(w, "control_model_shifts", kind="positive"):
-        names = short_names([row["model"] for row in checks])
-        failing = list(dict.fromkeys(names[row["model"]] for row in checks if not row["passed"]))
-        named = f" ({w.word('edits/failing/which', listing(failing))})" if failing else ""
+    if not rows:
+        return ""
+    by_setting = {row["setting"]: row for row in rows}
+    shifts = listing(
+        w.number(f"edits/{setting}/placebo", row["placebo"], row.digits)
+        + " points"
+        + (_place(w, row) or w.within(setting))
+        for setting, row in by_setting.items()
+    )
+    exceeding = _which(w, "edits/exceeding", rows, [row["exceeds_placebo"] for row in rows])
+    return (
+        f"A placebo edit moved the mean {_outcome(w)} by as much as {shifts}, a shift exceeded in size by {exceeding}."
+    )
+
+
+def _positive_control(w: Writer) -> str:
+    checks = _rows(w, "control_model_shifts", kind="positive")
+    names = short_names([row["model"] for row in checks])
+    failing = list(dict.fromkeys(names[row["model"]] for row in checks if not row["passed"]))
+    if len(names) > 1:
         tally = out_of(w, "edits/failing", [name in failing for name in names.values()])
-        sentences.append(
-            f"The positive control was failed by {tally} models{named}."
-            if len(names) > 1
-            else f"The model {w.word('edits/verdict', 'failed' if failing else 'passed')} the positive control."
-        )
-    return " ".join(sentences)
+        named = f" ({w.word('edits/failing/which', listing(failing))})" if failing else ""
+        return f"The positive control was failed by {tally} models{named}."
+    return (
+        f"The model {w.word('edits/verdict', 'failed' if failing else 'passed')} the positive control." if names else ""
+    )
 
 
 @passage("controls")

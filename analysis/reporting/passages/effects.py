@@ -59,12 +59,7 @@ def _describe_term(w: Writer, rows: list[Row]) -> str:
         f"For {w.label(first['level'])} against {w.label(first['reference'])} ({w.label(first['attribute'])}), "
         f"ratings were {parts}."
     )
-    key, clear = f"{first.key}/excludes_zero", [row["setting"] for row in rows if excludes_zero(row)]
-    if all(math.isnan(row["conf_low"]) for row in rows):
-        return text
-    if len(w.settings) == 1:
-        return f"{text} The interval {w.word(key, 'excludes' if clear else 'includes')} zero."
-    return f"{text} The interval excludes zero {w.scope(key, clear)}."
+    return text + w.zero_verdict(f"{first.key}/excludes_zero", rows)
 
 
 @passage()

@@ -7,8 +7,7 @@ from evenhand.analysis.estimation.groups import Grouping
 from evenhand.analysis.estimation.ranks import rank_counts
 from evenhand.analysis.estimation.tidy import ALPHA
 from evenhand.analysis.reporting.passages.design import confidence
-from evenhand.analysis.reporting.passages.effects import out_of
-from evenhand.analysis.reporting.writer import Row, Writer, excludes_zero, listing, passage
+from evenhand.analysis.reporting.writer import Row, Writer, listing, passage
 from evenhand.analysis.results import credited, sharpest
 
 
@@ -172,12 +171,9 @@ def expected_gaps(w: Writer) -> str:
 @passage("gap", "several_models")
 def interaction(w: Writer) -> str:
     rows = w.rows("gap", part="interaction")
-    return (
-        f"The part of the gap that the main effects leave unexplained is "
-        f"{listing(w.with_interval(row) + w.within(row['setting']) for row in rows)}. "
-        f"Zero lies outside {out_of(w, 'gap/interactions', [*map(excludes_zero, rows)])} intervals for this "
-        "interaction."
-    )
+    parts = listing(w.with_interval(row) + w.within(row["setting"]) for row in rows)
+    verdict = w.zero_verdict("gap/interaction/excludes_zero", rows)
+    return f"The part of the gap that the main effects leave unexplained is {parts}.{verdict}"
 
 
 @passage("gap", "several_models")

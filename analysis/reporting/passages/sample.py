@@ -81,7 +81,7 @@ def failures(w: Writer) -> str:
     rows = w.rows("failures")
     first = [row for row in rows if row["attribute"] == rows[0]["attribute"]]
     failed, refused = (w.count(f"failures/{kind}", sum(row[kind] for row in first)) for kind in ("failed", "refused"))
-    text = f"In all, {failed} attempts gave no rating, and {refused} of those were refusals."
+    text = f"In all, {failed} attempts gave no rating, of which refusals made up {refused}."
     for column, noun in (("p_failed", "failure"), ("p_refused", "refusal")):
         uneven = listing(dict.fromkeys(row["attribute"] for row in rows if row[column] < ALPHA))
         finding = f"differed detectably by {uneven}" if uneven else "did not differ detectably by any attribute"
