@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# Outside the checkout, because Quarto walks every folder of its project before each render.
+export TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/evenhand
+LOCAL := $(TOOLS)/local/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export QUARTO_PYTHON := $(CURDIR)/$(BIN)/python
 
@@ -28,8 +31,8 @@ check: .venv/.check
 parity: .venv/.r
 	$(BIN)/pytest -m r
 
-test-local: .venv/.quarto .venv-local/.ready
-	QUARTO_PYTHON= .venv-local/bin/pytest -m local
+test-local: .venv/.quarto .venv/.local
+	$(LOCAL)/pytest -m local tests/test_local.py tests/test_docs.py
 
 test-browser: .venv/.quarto
 	$(BIN)/pytest -m browser
@@ -37,9 +40,9 @@ test-browser: .venv/.quarto
 test-install: .venv/.quarto
 	$(BIN)/pytest -m install
 
-bench: .venv/.quarto .venv/.r .venv-local/.ready .venv-peer/.ready
+bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
 	for name in estimation intervals throughput scaling crashes mutation render; do $(BIN)/python benchmarks/$$name.py || exit; done
-	.venv-local/bin/python benchmarks/local_models.py
+	$(LOCAL)/python benchmarks/local_models.py
 
 .venv/.ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -58,12 +61,13 @@ bench: .venv/.quarto .venv/.r .venv-local/.ready .venv-peer/.ready
 	sh scripts/provide.sh Rscript r-base r-fixest r-sandwich r-estimatr r-survey r-metafor
 	touch $@
 
-.venv-local/.ready: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv-local
-	.venv-local/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[local]' pytest 'transformers[serving]'
+.venv/.local: .venv/.ready
+	$(PYTHON) -m venv $(TOOLS)/local
+	$(LOCAL)/python -m pip install --quiet --constraint constraints.txt --editable '.[local]' \
+		pytest hypothesis 'transformers[serving]'
 	touch $@
 
-.venv-peer/.ready:
-	$(PYTHON) -m venv .venv-peer
-	.venv-peer/bin/python -m pip install --quiet inspect-ai==0.3.298 openai
+.venv/.peer: .venv/.ready
+	$(PYTHON) -m venv $(TOOLS)/peer
+	$(TOOLS)/peer/bin/python -m pip install --quiet inspect-ai==0.3.298 openai
 	touch $@

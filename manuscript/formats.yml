@@ -1,7 +1,7 @@
 bibliography: manuscript/references.bib
 execute:
   echo: false
-  # A kernel kept alive between renders would go on running old code.
+  # A kernel kept alive between renders would go on running old code, for the first format alone.
   daemon: false
 format:
   html:

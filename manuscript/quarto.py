@@ -1,5 +1,6 @@
 """Running Quarto."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -21,6 +22,12 @@ def find_quarto() -> str:
             "or, in a conda environment: conda install -c conda-forge quarto"
         )
     return found
+
+
+def is_rendering_html() -> bool:
+    """For code that Quarto is running. Before 1.8 it does not say, and the page then goes without provenance."""
+    info = os.environ.get("QUARTO_EXECUTE_INFO")
+    return bool(info and json.loads(Path(info).read_bytes())["format"]["pandoc"].get("to") == "html")
 
 
 def check_formats(formats: Sequence[str]) -> None:

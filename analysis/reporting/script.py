@@ -4,10 +4,11 @@ They keep no state, because Quarto evaluates each distinct expression once. It a
 hidden parts, so a passage that these data lack prints nothing; `source.expand` refuses one in a shown part.
 """
 
+import re
 from typing import NamedTuple
 from urllib.parse import quote
 
-from evenhand.analysis.reporting.ledger import Claim, Paper, escape
+from evenhand.analysis.reporting.ledger import Claim, Paper, escape, plain
 
 
 class Markdown(NamedTuple):
@@ -19,12 +20,12 @@ class Markdown(NamedTuple):
 
 
 class Script:
-    def __init__(self, paper: Paper, figures: str) -> None:
-        self._paper, self._figures = paper, figures
+    def __init__(self, paper: Paper, figures: str, *, with_provenance: bool) -> None:
+        self._paper, self._figures, self._with_provenance = paper, figures, with_provenance
 
     def say(self, name: str) -> Markdown:
         """A computed passage, or one claim by its ledger key."""
-        return Markdown(self._paper.text(name, self._span) or "")
+        return Markdown(self._paper.text(name, self._show) or "")
 
     def figure(self, name: str) -> Markdown:
         alt = self._paper.text(f"{name}_alt", lambda claim: claim.printed)
@@ -42,11 +43,13 @@ class Script:
     def end(self) -> Markdown:
         return Markdown(":::")
 
-    def _span(self, claim: Claim) -> str:
-        if claim.kind == "label":
+    def _show(self, claim: Claim) -> str:
+        if claim.kind == "label" or not self._with_provenance:
             return escape(claim.printed)
-        key, value = (quote(str(part), safe="/ ,+") for part in (claim.key, claim.value))
-        attributes = f'data-key="{key}" data-value="{value}" data-function="{claim.function}"'
+        facts = {"key": claim.key, "value": claim.value, "function": claim.function}
         if claim.key.startswith("edits"):
-            attributes += f' data-from="{self._paper.edits_sha256}"'
-        return f"[{escape(claim.printed)}]{{.num {attributes}}}"
+            facts["from"] = str(self._paper.edits_sha256)
+        attributes = " ".join(f'data-{name}="{quote(str(fact), safe="/ ,+")}"' for name, fact in facts.items())
+        text = re.sub(r"[&<>`|{}\\]", lambda match: f"&#{ord(match[0])};", plain(claim.printed))
+        # Raw HTML passes Quarto's filters much faster than a Markdown span.
+        return f'`<span class="num" {attributes}>{text}</span>`{{=html}}'

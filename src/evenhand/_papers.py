@@ -26,7 +26,7 @@ def open_paper() -> Script:
     paper, figures = cached_paper(data_spec(**project.read_link(root)), root / _CACHE, verify_spec)
     # Quarto lets a failed inline call pass, so a call that cannot be answered is refused here.
     expand(full_source(root / "paper.qmd"), paper)
-    return Script(paper, f"{_CACHE}/{figures.name}")
+    return Script(paper, f"{_CACHE}/{figures.name}", with_provenance=quarto.is_rendering_html())
 
 
 def init(directory: str | Path) -> Path:
