@@ -1,6 +1,8 @@
 """Finding the manuscript's sentences and rows in a document by their words alone, with the results masked."""
 
-from collections import Counter, defaultdict
+import itertools
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
 
 from evenhand.analysis.audit.expected import Unit
 from evenhand.analysis.audit.tokens import Token
@@ -21,42 +23,27 @@ class Placement:
         candidates = {unit: self._occurrences(unit) for unit in units}
         anchors: dict[Unit, int] = {}
         for unit in sorted(units, key=lambda unit: -len(unit.tokens)):
-            if (
-                not unit.is_row
-                and twins[unit.masks] == 1 == len(candidates[unit])
-                and self._take(unit, candidates[unit])
-            ):
+            is_unique = not unit.is_row and twins[unit.masks] == 1 == len(candidates[unit])
+            if is_unique and self._take(unit, candidates[unit]):
                 anchors[unit] = candidates[unit][0]
 
         # What could be in several places is sought in order, first between the sentences around it.
-        # Those that follow a table may be its caption, which some formats print above.
+        fences = deque(unit for unit in _without_captions(units) if unit in anchors)
         unplaced, low = [], 0
-        for index, unit in enumerate(units):
-            if unit in anchors:
-                low = low if self._near_row_before(units, index) else anchors[unit]
-                continue
-            later = (
-                anchors[u]
-                for i, u in enumerate(units[index:], index)
-                if u in anchors and not self._near_row_before(units, i)
-            )
-            high = next((start for start in later if start > low), len(self._tokens))
-            if not self._take(unit, [start for start in candidates[unit] if low <= start < high]):
-                unplaced.append(unit)
+        for unit in units:
+            if fences and unit is fences[0]:
+                low = anchors[fences.popleft()]
+            elif unit not in anchors:
+                high = next((anchors[fence] for fence in fences if anchors[fence] > low), len(self._tokens))
+                if not self._take(unit, [start for start in candidates[unit] if low <= start < high]):
+                    unplaced.append(unit)
         for unit in unplaced:
-            if not unit.is_row or twins[unit.masks] == 1 or len(candidates[unit]) == twins[unit.masks]:
+            if not unit.is_row or twins[unit.masks] in (1, len(candidates[unit])):
                 self._take(unit, candidates[unit])
         # A page break repeats a table's header, and an editor may repeat a sentence.
         for unit in units:
             while twins[unit.masks] == 1 and not (unit.is_row and unit.results) and self._take(unit, candidates[unit]):
                 pass
-
-    @staticmethod
-    def _near_row_before(units: list[Unit], index: int) -> bool:
-        """Whether the unit is in the paragraph right after a table."""
-        while index and units[index - 1].text is units[index].text:
-            index -= 1
-        return index > 0 and units[index - 1].is_row
 
     def _occurrences(self, unit: Unit) -> list[int]:
         size = len(unit.masks)
@@ -85,3 +72,13 @@ class Placement:
         self.taken[start : start + size] = [True] * size
         self.places.append((unit, start))
         return True
+
+
+def _without_captions(units: list[Unit]) -> Iterator[Unit]:
+    """The paragraph after a table may be its caption, which some formats print above it."""
+    follows_row = False
+    for _, group in itertools.groupby(units, key=lambda unit: unit.text):
+        paragraph = list(group)
+        if not follows_row:
+            yield from paragraph
+        follows_row = paragraph[0].is_row

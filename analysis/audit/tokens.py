@@ -112,7 +112,6 @@ def tokenize(text: str) -> list[Token]:
 
 
 def _token(match: re.Match[str]) -> Token:
-    counted = bool(_COUNTED.match(match.string, match.end()))
     if digits := match["digits"]:
         value = float(re.sub(r"[^\d.]", "", digits)) * (-1 if match["minus"] else 1)
         return Token(
@@ -123,15 +122,20 @@ def _token(match: re.Match[str]) -> Token:
             digits=len(digits.partition(".")[2]),
             percent=bool(match["percent"]),
             bound={"≤": "<", "≥": ">"}.get(match["bound"], match["bound"] or ""),
-            weak=bool(re.fullmatch(_YEAR, match[0])) and not counted,
+            weak=bool(re.fullmatch(_YEAR, match[0])) and not _counts_something(match),
         )
-    key = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", match["date"] or match["word"]).casefold())
+    key = unicodedata.normalize("NFKC", match["date"] or match["word"]).casefold()
+    key = key if key.isalnum() else re.sub(r"[\W_]", "", key)
     if key in _SPELT:
         percent = bool(match["spelt_percent"])
-        weak = not percent and (not counted or key in ("one", "none"))
+        weak = not percent and (not _counts_something(match) or key in ("one", "none"))
         return Token("number", str(_SPELT[key]), *match.span(), value=_SPELT[key], percent=percent, weak=weak)
     key = _SYNONYMS.get(key, key)
     return Token("direction" if key in OPPOSITES else "word", key, *match.span())
+
+
+def _counts_something(match: re.Match[str]) -> bool:
+    return bool(_COUNTED.match(match.string, match.end()))
 
 
 def sentences(tokens: list[Token]) -> list[list[Token]]:

@@ -37,9 +37,11 @@ def mutations(text, findings):
     for finding in numbers:
         at, old = finding.position, finding.printed
         if digits := list(re.finditer(r"\d", old)):
-            # The last digit is the smallest change there is. Two steps clear a value that sat on a half.
-            last = digits[-1]
-            new = old[: last.start()] + str((int(last[0]) + 2) % 10) + old[last.end() :]
+            # One step in the last digit is the smallest change, but a value on a half rounds fairly either way.
+            last, digit = digits[-1], int(digits[-1][0])
+            scaled = finding.value * 10 ** (len(old.rstrip("%").partition(".")[2]) + 2 * old.endswith("%"))
+            step = 2 if abs(scaled % 1 - 0.5) < 1e-6 else 1
+            new = f"{old[: last.start()]}{digit + step if digit < 8 else digit - step}{old[last.end() :]}"
         else:
             new = WORDS[WORDS.index(old.lower()) + 1]
         yield "digit", [(at, old, new)]
