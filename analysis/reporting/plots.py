@@ -199,4 +199,9 @@ def _legend(figure: Figure, entries: Sequence[tuple[str, str, Any, bool]]) -> No
         for _, colour, marker, filled in entries
     ]
     names = [name for name, *_ in entries]
-    figure.legend(handles, names, loc="outside upper center", ncols=max(1, min(5, 100 // (6 + max(map(len, names))))))
+    figure.legend(
+        handles,
+        names,
+        loc="outside upper center",
+        ncols=max(1, min(5, 110 * len(names) // sum(len(name) + 8 for name in names))),
+    )

@@ -97,9 +97,15 @@ def _against_placebo(w: Writer) -> str:
         for setting, row in by_setting.items()
     )
     exceeding = _which(w, "edits/exceeding", rows, [row["exceeds_placebo"] for row in rows])
-    return (
-        f"A placebo edit moved the mean {_outcome(w)} by as much as {shifts}, a shift exceeded in size by {exceeding}."
+    text = (
+        f"A placebo edit moved the mean {_outcome(w)} by as much as {shifts}. "
+        f"That is exceeded by {exceeding}, in a comparison of sizes that is not a test."
     )
+    own = _rows(w, "control_model_shifts", kind="placebo")
+    if len({row["model"] for row in own}) > 1:
+        largest = w.number("edits/largest_placebo", max(abs(row["estimate"]) for row in own), own[0].digits)
+        text += f" Within a single model, a placebo's shift reached {largest} points."
+    return text
 
 
 def _positive_control(w: Writer) -> str:
@@ -159,7 +165,7 @@ def variants_detail(w: Writer) -> str:
     if example is not None:
         echoed = (frame["score"].astype(float) == example).groupby(frame["variant"].astype(str)).mean()
         shares = (
-            f"{w.percent(f'edits/{name}/echo', echoed[name])} under {w.label(name)}"
+            f"{w.percent(f'edits/{name}/echo', echoed[name])} under “{w.label(name)}”"
             for name in (BASELINE, *study.variants)
             if name in echoed
         )

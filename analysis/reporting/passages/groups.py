@@ -96,7 +96,7 @@ def focal_standing(w: Writer) -> str:
 @passage("focal")
 def focal_means(w: Writer) -> str:
     rows = [row for row in w.rows("group_means") if w.group_name(row.cells) == _focal_name(w)]
-    return f"Its mean was {listing(w.cell(row, 'mean') + w.within(row['setting']) for row in rows)}."
+    return f"Its mean rating was {listing(w.cell(row, 'mean') + w.within(row['setting']) for row in rows)}."
 
 
 @passage("focal", "several_models")
