@@ -114,7 +114,7 @@ class Handler(BaseHTTPRequestHandler):
         score = self.server.score(model, prompt)
         text = json.dumps({"score": score})
         message = {"role": "assistant", "content": text}
-        if number % 5 == 0:
+        if number % 5 == 0 and "provider" in request:
             message |= {
                 "content": [{"type": "text", "text": part} for part in (text[:4], text[4:])],
                 "reasoning": '{"score": 1}',

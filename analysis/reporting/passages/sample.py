@@ -23,7 +23,7 @@ def echoes(w: Writer) -> str:
     rows = sorted(w.rows("model_descriptives"), key=lambda row: row["share_at_example"])
     overall = sum(row["share_at_example"] * row["n"] for row in rows) / sum(row["n"] for row in rows)
     text = f"Of all ratings, {w.percent('sample/echo', overall)} equal the prompt's example of {example(w)}"
-    if len(rows) > 1:
+    if rows[0]["share_at_example"] < rows[-1]["share_at_example"]:
         names = short_names(w.ratings.model.levels)
         least, most = (
             f"{w.share(row, 'share_at_example')} for {w.word(f'sample/echo/{end}', names[row['model']])}"
