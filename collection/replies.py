@@ -1,6 +1,5 @@
 """What a recorded reply amounts to. Collecting and verifying both read replies here."""
 
-import math
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -61,7 +60,7 @@ def reported(reply: dict[str, Any], field: str) -> str | None:
 
 def usage(reply: dict[str, Any], field: str) -> float | None:
     value = _mapping(_mapping(reply.get("body")).get("usage")).get(field)
-    return float(value) if isinstance(value, int | float) and 0 <= value < math.inf else None
+    return float(value) if isinstance(value, int | float) and 0 <= value < 1e12 else None
 
 
 def _read_content(content: str, scale: Sequence[int]) -> Reading:

@@ -45,9 +45,14 @@ class Tally:
         self.models = {model.id: ModelTally() for model in design.study.models}
         #: Counts of (outcome, whether it was the slot's first attempt) for each profile.
         self.by_profile: dict[tuple[str, ...], Counter[tuple[str, bool]]] = defaultdict(Counter)
-        self.spend = 0.0
+        self._picodollars = 0
         self.attempts = 0
         self.period: list[str] = []
+
+    @property
+    def spend(self) -> float:
+        """Summed in whole numbers, since threads and the log see the records in different orders."""
+        return self._picodollars / 1e12
 
     @property
     def rated(self) -> int:
@@ -67,7 +72,7 @@ class Tally:
     def add(self, record: Record, slot: Slot | None) -> None:
         self.attempts += 1
         cost = record["cost"]
-        self.spend += cost or 0.0
+        self._picodollars += round((cost or 0.0) * 1e12)
         times = [*self.period, record["time"]]
         self.period = [min(times), max(times)]
         model = self.models.get(record["model"])

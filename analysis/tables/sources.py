@@ -83,7 +83,9 @@ def _fit_to_study(frame: pd.DataFrame, layout: Layout, study: Study) -> tuple[pd
         for role, may_lack in optional.items()
         if may_lack and getattr(layout, role) == role and not matches(role, frame.columns)
     }
-    layout = replace(layout, **absent | ({"developer": None} if "model" in absent else {}))
+    if "model" in absent:
+        absent["developer"] = None
+    layout = replace(layout, **absent)
     frame = frame.copy(deep=False)
     for name, levels in study.attributes.items():
         labels = {fold(w): level for level, pool in levels.items() for w in pool} | {fold(v): v for v in levels}
