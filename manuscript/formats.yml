@@ -6,6 +6,7 @@ execute:
 format:
   html:
     toc: true
+    format-links: false
     embed-resources: true
     html-math-method: mathml
     include-after-body: manuscript/provenance.html
