@@ -79,10 +79,15 @@ def test_the_command_reports_an_edit(rendered, tmp_path):
 @pytest.mark.parametrize(("deleted", "inserted", "count"), [("9,999", "4,800", 0), ("4,800", "4,801", 1)])
 def test_tracked_changes_are_read_as_accepted(rendered, matcher, tmp_path, deleted, inserted, count):
     document = docx.Document(rendered / "paper.docx")
-    old = next(r for paragraph in document.paragraphs for r in paragraph.runs if r.text == "4,800")._r
+    run = next(r for paragraph in document.paragraphs for r in paragraph.runs if "4,800" in r.text)
+    run.text, _, rest = run.text.partition("4,800")
     namespace = docx.oxml.ns.nsdecls("w")
-    old.addprevious(docx.oxml.parse_xml(f"<w:del {namespace}><w:r><w:delText>{deleted}</w:delText></w:r></w:del>"))
-    old.getparent().replace(old, docx.oxml.parse_xml(f"<w:ins {namespace}><w:r><w:t>{inserted}</w:t></w:r></w:ins>"))
+    for xml in (
+        f'<w:r {namespace}><w:t xml:space="preserve">{rest}</w:t></w:r>',
+        f"<w:ins {namespace}><w:r><w:t>{inserted}</w:t></w:r></w:ins>",
+        f"<w:del {namespace}><w:r><w:delText>{deleted}</w:delText></w:r></w:del>",
+    ):
+        run._r.addnext(docx.oxml.parse_xml(xml))
     document.save(tmp_path / "tracked.docx")
     assert len(alarms(matcher.check(read_document(tmp_path / "tracked.docx")))) == count
 

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from evenhand.analysis.audit.documents import read_document
 from support.places import SHARED, needs_shared, run
 
 pytestmark = needs_shared
@@ -73,5 +74,5 @@ def test_each_gets_a_sound_report(tmp_path, name):
     audit = run("audit", tmp_path / "paper.html", "--data", data, *FLAGS[name])
     assert audit.returncode == 0, audit.stdout
     assert " 0 absent" in audit.stdout
-    page = (tmp_path / "paper.html").read_text(encoding="utf-8")
-    assert not [phrase for phrase in ("Chupilkin", "focal group", "?@", "{python}", ">nan<") if phrase in page]
+    page = read_document(tmp_path / "paper.html")
+    assert not [phrase for phrase in ("Chupilkin", "focal group", "?@", "{python}", " nan ") if phrase in page]

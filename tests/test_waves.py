@@ -1,5 +1,6 @@
 """Resuming, extending and surviving."""
 
+import functools
 import json
 import resource
 import signal
@@ -85,7 +86,9 @@ def test_a_model_without_ratings_can_be_mended(study, tmp_path):
 
 def test_ctrl_c_saves_the_replies_in_flight_and_a_second_collector_is_refused(study, tmp_path):
     with Server(delay=3) as server:
-        process = start(study, server, "--concurrency", 4)
+        # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+        listen = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        process = start(study, server, "--concurrency", 4, preexec_fn=listen)
         wait_for_requests(server, 4, process)
         with pytest.raises(InputError, match="another collector"):
             evenhand.collect(study, tmp_path / "data", base_url=server.url)

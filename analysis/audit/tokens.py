@@ -10,7 +10,7 @@ from evenhand.analysis.reporting.ledger import NUMBER_WORDS
 _PAIRS = (
     ("higher", "lower"), ("highest", "lowest"), ("positive", "negative"), ("excludes", "includes"), ("yes", "no"),
     ("passed", "failed"), ("above", "below"), ("top", "bottom"), ("larger", "smaller"), ("largest", "smallest"),
-    ("most", "least"), ("inside", "outside"),
+    ("most", "least"), ("inside", "outside"), ("secondhighest", "secondlowest"),
 )  # fmt: skip
 OPPOSITES = {word: other for pair in _PAIRS for word, other in (pair, pair[::-1])}
 _SYNONYMS = {"exclude": "excludes", "include": "includes", "greater": "higher", "women": "woman", "men": "man"}

@@ -59,7 +59,10 @@ def documentation(results: Results, paper: Paper, datasets: list[str], source: s
         "high": str(study.scale[1]),
     }
     texts = {name: Template(template(name)).substitute(facts) for name in ("README.md", "CODEBOOK.md")}
-    licence = metadata.distribution("evenhand").read_text("licenses/LICENSE") or ""
+    # A checkout's own egg-info can come first, and it has no copy of the licence.
+    licence = next(
+        filter(None, (found.read_text("licenses/LICENSE") for found in metadata.distributions(name="evenhand")))
+    )
     texts["LICENSE"] = (
         f"The data are under this licence: {study.license}. The code is under the licence below.\n\n{licence}"
     )

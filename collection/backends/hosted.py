@@ -86,12 +86,18 @@ class HostedRun:
                 # A model's first reply shows whether the listed price holds.
                 return None
             reserve = max(largest or 0.0, cost_range(request, lane.price)[1] if lane.price else 0.0)
-            committed = self._wave.tally.spend + self._reserved
+            committed = self._wave.tally.spend + self._reserved + self._unproven_exposure()
             if committed + reserve > self._budget * (1 + 1e-12) or committed >= self._budget:
                 return None
         self._reserved += reserve
         lane.in_flight += 1
         return _Job(lane, lane.queue.popleft(), request, reserve)
+
+    def _unproven_exposure(self) -> float:
+        """Until a model's first reply is in, it may cost as much as the dearest reply of any other."""
+        largest = {name: model.largest_cost for name, model in self._wave.tally.models.items()}
+        unproven = sum(lane.in_flight for lane in self._lanes if largest[lane.model.id] is None)
+        return unproven * max(cost or 0.0 for cost in largest.values())
 
     def _ask(self, job: _Job) -> None:
         wave, lane, sent_at = self._wave, job.lane, time.monotonic()

@@ -110,7 +110,7 @@ def _titles(spec: DataSpec, paper: Paper) -> dict[str, str]:
 
     titles = project.titles(paper.conditions["replication"])
     if spec.study_file and not paper.conditions["replication"]:
-        # Quarto expands a shortcode in a title however it is escaped, so an invisible joiner breaks it up.
-        title = escape(load_study(spec.study_file).title.replace("{", "{\u2060"))
+        # Quarto expands a shortcode in a title however it is escaped, so braces become brackets.
+        title = escape(load_study(spec.study_file).title.translate(str.maketrans("{}", "()")))
         return {"title": title, "subtitle": titles["title"]}
     return titles
