@@ -32,6 +32,7 @@ parity: .venv/.r
 	$(BIN)/pytest -m r
 
 test-local: .venv/.quarto .venv/.local
+	$(LOCAL)/python -m pip install --quiet --no-deps --editable . # other checkouts share this environment
 	$(LOCAL)/pytest -m local tests/test_local.py tests/test_docs.py
 
 test-browser: .venv/.quarto

@@ -48,7 +48,7 @@ _VOLUME_AND_PAGES = re.compile(
 _TOKEN = re.compile(
     r"""
       (?P<date>\d{4}-\d\d-\d\d\b)
-    | (?:(?P<bound>[<>≤≥])\s?)?
+    | (?:(?<![^\WpP])(?P<bound>[<>≤≥])\s?)?
       (?:(?P<minus>−\s?|(?<![\w%)])[-–‐‑]|\bminus\s))?
       (?P<digits>(?:\d{1,3}(?:[,'’\u2009\u202f\u00a0]\d{3})+(?!\d)|\d++)(?:\.\d++)?+|(?<![\w.])\.\d++)(?![^\W\d])
       (?P<percent>\s?%|\sper\s?cent\b)?
