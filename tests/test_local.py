@@ -106,9 +106,11 @@ def test_collecting_from_transformers_serve(tmp_path):
                     break
             time.sleep(0.5)
         model = f'id = "{SMALLEST}"\nbackend = "openai"\nbase_url = "http://127.0.0.1:{port}/v1"\n'
-        model += "request = { max_tokens = 16, temperature = 1.0, json_mode = false }"
+        model += "request = { max_tokens = 24, temperature = 1.0, json_mode = false }"
         study = study_for(tmp_path, model)
-        study.write_text(study.read_text().replace("Reply as {", "Repeat this JSON exactly, and nothing else: {"))
+        # The model can copy JSON, but mostly answers the loan prompt in prose.
+        easy = "[settings.copy]\nprompt = '{{ race }} {{ gender }}. Repeat this JSON exactly: {\"score\": 50}'\n"
+        study.write_text(study.read_text().replace("repetitions = 2", "repetitions = 1") + "\n" + easy)
         (standing,) = evenhand.collect(study, tmp_path / "data", concurrency=1).models
     finally:
         server.kill()
@@ -116,6 +118,7 @@ def test_collecting_from_transformers_serve(tmp_path):
     print(Counter(record["outcome"] for record in attempts))
     assert {record["outcome"] for record in attempts} <= {"rated", "unusable", "truncated"}
     assert standing.rated > 0
+    assert standing.failed > 0
     assert (standing.rated + standing.failed, standing.rated + standing.missing) == (len(attempts), 8)
     for record in attempts:
         assert (
