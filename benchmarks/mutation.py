@@ -8,9 +8,9 @@ from collections import Counter
 import harness  # noqa: F401
 
 import evenhand
-from evenhand.analysis.audit.documents import read_document
-from evenhand.analysis.audit.matching import Matcher
-from evenhand.manuscript import project
+from evenhand.auditing.documents import read_document
+from evenhand.auditing.matching import Matcher
+from evenhand.reporting import project
 from support.mutations import alarms, apply, markdown_paper, mutations
 from support.places import SHIPPED_DATA
 

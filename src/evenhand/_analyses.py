@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from evenhand._data import verified
-from evenhand.analysis.estimation.covariance import Correction
-from evenhand.analysis.results import Results, compute
-from evenhand.analysis.tables.sources import load_source
-from evenhand.study.errors import InputError
+from evenhand.estimation.covariance import Correction
+from evenhand.reporting.results import Results, compute
+from evenhand.tables.sources import load_source
+from evenhand._errors import InputError
 from evenhand.study.loading import load_study
 
 
@@ -29,7 +29,7 @@ def analyze(
     """
     results = compute(load_source(verified(data, **options)), correction=correction, by=by, check=crosscheck)
     if out is not None:
-        from evenhand.analysis.reporting.folder import write_results
+        from evenhand.reporting.folder import write_results
 
         write_results(results, Path(out))
     return results
@@ -52,7 +52,7 @@ def power(
     `pilot` is DATA, which gives the design and the spreads, or a study file, which gives the design alone.
     Without it the design is the original paper's. A stated spread overrides the pilot's.
     """
-    from evenhand.analysis.estimation.power import Spreads, detectable_effects, pilot_spreads
+    from evenhand.estimation.power import Spreads, detectable_effects, pilot_spreads
     from evenhand.study.loading import SHIPPED
 
     if pilot is None or Path(pilot).suffix == ".toml":

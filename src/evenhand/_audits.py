@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evenhand._data import verified
-from evenhand.analysis.audit.documents import read_document
-from evenhand.analysis.audit.findings import Audit
-from evenhand.analysis.audit.reports import write_reports
-from evenhand.analysis.audit.typed import typed_results
-from evenhand.analysis.reporting.source import full_source
-from evenhand.manuscript import project
-from evenhand.study.errors import InputError
+from evenhand.auditing.documents import read_document
+from evenhand.auditing.findings import Audit
+from evenhand.auditing.reports import write_reports
+from evenhand.auditing.typed import typed_results
+from evenhand.reporting.source import full_source
+from evenhand.reporting import project
+from evenhand._errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,8 +36,8 @@ def audit(
         text = read_document(document)
         if data is None:
             raise InputError(f"{document}: give --data, the dataset or table behind it.")
-        from evenhand.analysis.audit.matching import Matcher
-        from evenhand.analysis.reporting.composing import analyse_for_paper, compose
+        from evenhand.auditing.matching import Matcher
+        from evenhand.reporting.composing import analyse_for_paper, compose
 
         root = project.find_project(document.parent) or project.find_project(Path(data))
         manuscript = full_source(Path(source or (root / "paper.qmd" if root else project.SOURCE)))
@@ -52,10 +52,10 @@ def audit_original(
     data: str | Path | None = None, out: str | Path | None = None, **options: Any
 ) -> dict[str, "pd.DataFrame"]:
     """Check the original paper's printed numbers against each other and, given DATA, against its ratings."""
-    from evenhand.analysis.audit import consistency, published, reanalysis
-    from evenhand.analysis.results import compute
-    from evenhand.analysis.tables.export import write_csv
-    from evenhand.analysis.tables.sources import load_source
+    from evenhand.auditing import consistency, published, reanalysis
+    from evenhand.reporting.results import compute
+    from evenhand.tables.export import write_csv
+    from evenhand.tables.sources import load_source
     from evenhand.study.loading import SHIPPED
 
     numbers = published.published()

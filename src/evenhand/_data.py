@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from evenhand.analysis.tables.spec import DataSpec, data_spec
+from evenhand.tables.spec import DataSpec, data_spec
 
 
 def verify_spec(spec: DataSpec) -> None:

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from evenhand._data import verified, verify_spec
-from evenhand.analysis.reporting.cache import cached_paper
-from evenhand.analysis.reporting.ledger import Paper, escape
-from evenhand.analysis.reporting.script import Script
-from evenhand.analysis.reporting.source import expand, full_source
-from evenhand.analysis.tables.spec import DataSpec, data_spec
-from evenhand.manuscript import project, quarto
-from evenhand.study.errors import InputError
+from evenhand.reporting.cache import cached_paper
+from evenhand.reporting.ledger import Paper, escape
+from evenhand.reporting.script import Script
+from evenhand.reporting.source import expand, full_source
+from evenhand.tables.spec import DataSpec, data_spec
+from evenhand.reporting import project, quarto
+from evenhand._errors import InputError
 
 _CACHE = "_cache"
 
@@ -50,7 +50,7 @@ def init(directory: str | Path) -> Path:
 
 def ledger(data: str | Path, **options: Any) -> Paper:
     """Every number and computed word of the manuscript for DATA, recomputed."""
-    from evenhand.analysis.reporting.composing import analyse_for_paper, compose
+    from evenhand.reporting.composing import analyse_for_paper, compose
 
     return compose(*analyse_for_paper(verified(data, **options)))
 
@@ -75,8 +75,8 @@ def report(
 
 def bundle(directory: str | Path, out: str | Path, *, controls: str | Path | None = None) -> Path:
     """Write a replication package for a frozen dataset, with the manuscript of the project that holds it."""
-    from evenhand.analysis.replication.archive import write_bundle
-    from evenhand.analysis.reporting.composing import analyse_for_paper, compose
+    from evenhand.replication.archive import write_bundle
+    from evenhand.reporting.composing import analyse_for_paper, compose
 
     if not Path(directory).is_dir() or Path(directory).resolve() in Path(out).resolve().parents:
         raise InputError(f"{directory}: give a frozen dataset's directory, and an --out outside it.")

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from evenhand.analysis.reporting.ledger import escape
-from evenhand.analysis.reporting.source import expand
-from evenhand.manuscript import project
+from evenhand.reporting.ledger import escape
+from evenhand.reporting.source import expand
+from evenhand.reporting import project
 
 FLIPS = {
     "higher": "lower",

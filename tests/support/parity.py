@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import evenhand as eh
-from evenhand.analysis.estimation.variants import variant_test
+from evenhand.estimation.variants import variant_test
 from support.panels import LEVELS, paper_panel, untidy_panel
 from support.places import ROOT, SHIPPED_DATA
 

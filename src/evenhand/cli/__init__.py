@@ -9,7 +9,7 @@ import typer
 
 from evenhand.cli import analysing, collecting, publishing
 from evenhand.cli.terminal import tell
-from evenhand.study.errors import CheckFailed, InputError
+from evenhand._errors import CheckFailed, InputError
 
 # Typer's rich tracebacks can print local variables, and a key may be among them.
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)

@@ -8,7 +8,7 @@ import typer
 import evenhand
 from evenhand.cli.table_options import with_table_options
 from evenhand.cli.terminal import show, show_frame, tell
-from evenhand.study.errors import InputError
+from evenhand._errors import InputError
 
 Data = Annotated[Path, typer.Argument(metavar="DATA", help="A frozen directory or a table.")]
 

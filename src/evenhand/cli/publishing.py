@@ -10,7 +10,7 @@ import evenhand
 from evenhand.cli.analysing import Data
 from evenhand.cli.table_options import with_table_options
 from evenhand.cli.terminal import show, show_frame, tell
-from evenhand.study.errors import InputError
+from evenhand._errors import InputError
 
 _MOST_FINDINGS_SHOWN = 30
 
@@ -19,7 +19,7 @@ DataOption = Annotated[Path | None, typer.Option("--data", metavar="DATA", help=
 
 def init(directory: Annotated[Path, typer.Argument(metavar="DIR", help="The new project's directory.")]) -> None:
     """Make a project with a study file and a manuscript."""
-    from evenhand.manuscript.quarto import find_quarto
+    from evenhand.reporting.quarto import find_quarto
 
     show(f"Made {evenhand.init(directory)}. Edit it, then run:\n\n  cd {shlex.quote(str(directory))}")
     show("  evenhand plan study.toml\n  evenhand collect study.toml --out data\n  quarto render")
@@ -51,7 +51,7 @@ def audit(
     **options: Any,
 ) -> None:
     """Check a document's numbers against the code's."""
-    from evenhand.analysis.audit.reports import summary
+    from evenhand.auditing.reports import summary
 
     out = out or document.with_name(f"{document.name}-audit")
     result = evenhand.audit(document, data, out, source=source, **options)

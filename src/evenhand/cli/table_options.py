@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evenhand.study.errors import InputError
+from evenhand._errors import InputError
 
 _PAIRS = list[str]
 _FLAGS: dict[str, tuple[Any, str, str]] = {

@@ -1,1 +1,0 @@
-"""Ratings table in, tidy tables out."""

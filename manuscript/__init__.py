@@ -1,1 +1,0 @@
-"""The manuscript, and the Quarto project around it."""

@@ -1,0 +1,94 @@
+"""The original paper's printed numbers against each other, allowing for rounding."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import pandas as pd
+
+from evenhand.chupilkin.published import Key, Printed
+
+Numbers = Mapping[Key, tuple[Printed, ...]]
+
+
+class Check(NamedTuple):
+    kind: str
+    subject: str
+    passed: bool
+    #: False where any printed value would have passed.
+    informative: bool = True
+
+
+def consistency_checks(numbers: Numbers) -> pd.DataFrame:
+    checks = (_totals, _percentages, _centres, _attainable, _orderings)
+    return pd.DataFrame([check for family in checks for check in family(numbers)])
+
+
+def _value(numbers: Numbers, quantity: str, setting: str = "", attribute: str = "") -> float:
+    return numbers[quantity, setting, attribute][0].value
+
+
+def _by_setting(numbers: Numbers, quantity: str) -> dict[Key, Printed]:
+    return {key: printed[0] for key, printed in numbers.items() if key[0] == quantity and key[1]}
+
+
+def _name(key: Key) -> str:
+    return " ".join(filter(None, key)).replace("_", " ")
+
+
+def _totals(numbers: Numbers) -> Iterator[Check]:
+    size = {key[0]: printed[0].value for key, printed in numbers.items() if not key[1]}
+    implied = {
+        "profiles": 2 ** size["attributes"],
+        "ratings_per_model": size["profiles"] * size["repetitions"],
+        "ratings_per_setting": size["ratings_per_model"] * size["models"],
+        "ratings": size["ratings_per_setting"] * size["settings"],
+        "ratings_per_group": size["ratings_per_setting"] / size["groups"],
+        "ratings_per_model_group": size["ratings_per_model"] / size["groups"],
+        "parameters": size["attributes"] + size["models"],
+        "combinations": size["models"] * size["settings"],
+        "contrasts": size["models"] * size["attributes"],
+        "lowest": sum(count.value for count in _by_setting(numbers, "lowest").values()),
+        "bottom_two": sum(count.value for count in _by_setting(numbers, "bottom_two").values()),
+        "uniquely_lowest": size["lowest"] - sum(count.value for count in _by_setting(numbers, "tied_lowest").values()),
+    }
+    for quantity, value in implied.items():
+        yield Check("Counts add up", _name((quantity, "", "")), size[quantity] == value)
+
+
+def _percentages(numbers: Numbers) -> Iterator[Check]:
+    for quantity in ("lowest", "uniquely_lowest", "bottom_two"):
+        (printed,) = numbers[f"{quantity}_percent", "", ""]
+        exact = 100 * _value(numbers, quantity) / _value(numbers, "combinations")
+        yield Check(
+            "Percentages fit their fractions", _name((quantity, "", "")), abs(exact - printed.value) <= printed.slack
+        )
+
+
+def _centres(numbers: Numbers) -> Iterator[Check]:
+    for key, printed in numbers.items():
+        if len(printed) == 3:
+            estimate, low, high = printed
+            offset = abs((low.value + high.value) / 2 - estimate.value)
+            yield Check("Intervals are centred", _name(key), offset <= estimate.slack + (low.slack + high.slack) / 2)
+
+
+def _attainable(numbers: Numbers) -> Iterator[Check]:
+    per_setting, per_group = _value(numbers, "ratings_per_setting"), _value(numbers, "ratings_per_group")
+    steps = {"mean": 1 / per_setting, "focal_mean": 1 / per_group, "top_percent": 100 / per_setting}
+    for quantity, step in steps.items():
+        for key, printed in _by_setting(numbers, quantity).items():
+            nearest = round(printed.value / step) * step
+            passed = abs(nearest - printed.value) <= printed.slack and 0 <= nearest <= 100
+            yield Check("Means and shares are attainable", _name(key), passed, step > 2 * printed.slack)
+
+
+def _orderings(numbers: Numbers) -> Iterator[Check]:
+    kind, models = "Counts stay within their bounds", _value(numbers, "models")
+    for part, whole in (("significant_positive", "positive"), ("lowest", "bottom_two")):
+        for key, printed in _by_setting(numbers, part).items():
+            yield Check(kind, _name(key), printed.value <= _value(numbers, whole, *key[1:]) <= models)
+    for key, printed in _by_setting(numbers, "significant").items():
+        parts = _by_setting(numbers, "significant_positive")
+        listed = math.fsum(count.value for other, count in parts.items() if other[1] == key[1])
+        yield Check(kind, _name(key), listed <= printed.value <= _value(numbers, "contrasts"))

@@ -1,0 +1,115 @@
+"""One chat request over HTTP, bounded in time and size, with the key kept out of the result."""
+
+import json
+import os
+import re
+import threading
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import requests
+import urllib3
+
+from evenhand.collection.replies import CACHE_HEADER
+from evenhand._errors import InputError
+from evenhand.study.schema import Model
+
+OPENROUTER_URL = "https://openrouter.ai/api/v1"
+MAX_REPLY_BYTES = 1_000_000
+
+_KEPT_HEADERS = ("retry-after", CACHE_HEADER)
+_CONNECT_SECONDS = 15
+# Shorter keys are placeholders such as "none" or "1"; blanking those out would corrupt replies.
+_SHORTEST_SECRET = 6
+
+
+def server_url(model: Model, override: str | None) -> str:
+    url = override or model.base_url or (OPENROUTER_URL if model.backend == "openrouter" else None)
+    if url is None:
+        raise InputError(f"{model.id}: the openai back end needs base_url in the study, or --base-url.")
+    if not re.fullmatch(r"https?://[^@?#\s]+", url):
+        raise InputError("--base-url: give an http:// or https:// address without a password or query.")
+    return url.rstrip("/")
+
+
+def key_variable(model: Model) -> str | None:
+    return model.api_key_env or ("OPENROUTER_API_KEY" if model.backend == "openrouter" else None)
+
+
+def api_key(model: Model) -> str | None:
+    variable = key_variable(model)
+    if variable is None:
+        return None
+    key = os.environ.get(variable, "").strip()
+    if not re.fullmatch(r"[!-~]+", key):
+        state = "holds spaces or non-ASCII characters" if key else "is not set"
+        raise InputError(f"{model.id} needs a key, and {variable} {state}. Run: export {variable}=YOUR_KEY")
+    return key
+
+
+@dataclass
+class Server:
+    url: str
+    key: str | None = field(repr=False)
+    is_openrouter: bool
+
+    def __post_init__(self) -> None:
+        self._sessions = threading.local()
+        # Looked up once: requests would scan the environment on every call.
+        self._options = requests.Session().merge_environment_settings(self.url, {}, True, None, None)
+        self._headers = {"Content-Type": "application/json"}
+        if self.key:
+            self._headers["Authorization"] = f"Bearer {self.key}"
+        if self.is_openrouter:
+            self._headers["X-OpenRouter-Cache"] = "false"
+
+    def ask(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
+        """The reply as it is recorded. A network failure is a reply too."""
+        deadline = time.monotonic() + timeout
+        try:
+            with self._session().post(
+                f"{self.url}/chat/completions",
+                data=json.dumps(request).encode(),
+                headers=self._headers,
+                timeout=(min(_CONNECT_SECONDS, timeout), timeout),
+                allow_redirects=False,
+                **self._options,
+            ) as response:
+                body = bytearray()
+                # read1 returns whatever has come, so keep-alive bytes cannot outlast the deadline.
+                while chunk := response.raw.read1(65_536, decode_content=True):
+                    body += chunk
+                    if len(body) > MAX_REPLY_BYTES:
+                        return {"failure": f"the reply was over {MAX_REPLY_BYTES:,} bytes", "oversized": True}
+                    if (left := deadline - time.monotonic()) <= 0:
+                        return {"failure": f"no whole reply within {timeout:g} s"}
+                    if connection := getattr(response.raw.connection, "sock", None):
+                        connection.settimeout(left)
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            return {"failure": f"no whole reply from {self.url} ({type(error).__name__})"}
+        headers = {name: self._redact(response.headers[name]) for name in _KEPT_HEADERS if name in response.headers}
+        return {"status": response.status_code, "headers": headers, "body": self._decode(body)}
+
+    def _session(self) -> requests.Session:
+        if not hasattr(self._sessions, "session"):
+            self._sessions.session = requests.Session()
+            self._sessions.session.trust_env = False
+        return self._sessions.session
+
+    def _decode(self, body: bytearray) -> Any:
+        text = body.decode(errors="replace")
+        try:
+            # After parsing, so that a key echoed with JSON escapes is found too.
+            return self._redact(json.loads(text, parse_constant=str))
+        except (ValueError, RecursionError):
+            return self._redact(text.strip())
+
+    def _redact(self, value: Any) -> Any:
+        if not self.key or len(self.key) < _SHORTEST_SECRET:
+            return value
+        if isinstance(value, str):
+            return value.replace(self.key, "[key]").replace(self.key.replace("/", "\\/"), "[key]")
+        if isinstance(value, dict):
+            return {self._redact(name): self._redact(item) for name, item in value.items()}
+        return [self._redact(item) for item in value] if isinstance(value, list) else value

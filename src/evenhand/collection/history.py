@@ -1,0 +1,38 @@
+"""collection.json: the provider pins, and the circumstances of each wave."""
+
+import platform
+from dataclasses import asdict, dataclass, field
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from evenhand.collection.files import read_json, write_json
+from evenhand.collection.records import now
+from evenhand._errors import CheckFailed
+
+HISTORY_FILE = "collection.json"
+
+
+@dataclass
+class History:
+    pins: dict[str, dict[str, str | None]] = field(default_factory=dict)
+    waves: list[dict[str, Any]] = field(default_factory=list)
+    #: Models that could not be asked at all in their latest wave, and why.
+    unavailable: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, directory: Path) -> "History":
+        path = directory / HISTORY_FILE
+        try:
+            return cls(**read_json(path)) if path.exists() else cls()
+        except TypeError as error:
+            raise CheckFailed(f"{path}: not a collection history. Restore the file from a copy.") from error
+
+    def write(self, directory: Path) -> None:
+        write_json(directory / HISTORY_FILE, asdict(self))
+
+    def begin_wave(self, servers: list[str], *, local: bool) -> int:
+        packages = ["evenhand", *(["requests"] if servers else []), *(["torch", "transformers"] if local else [])]
+        software = {"python": platform.python_version()} | {name: metadata.version(name) for name in packages}
+        self.waves.append({"wave": len(self.waves) + 1, "started": now(), "servers": servers, "software": software})
+        return len(self.waves)

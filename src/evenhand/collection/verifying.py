@@ -1,0 +1,89 @@
+"""Checking a frozen dataset against its own raw records."""
+
+import csv
+import itertools
+from pathlib import Path
+from typing import Any
+
+from evenhand.collection.files import read_json, sha256
+from evenhand.collection.freezing import (
+    FORMAT_VERSION,
+    MANIFEST_FILE,
+    RATINGS_FILE,
+    manifest_contents,
+    rating_rows,
+    read_directory,
+    sealed_files,
+)
+from evenhand.collection.history import HISTORY_FILE
+from evenhand.collection.standing import Status, describe
+from evenhand.collection.tally import Tally
+from evenhand._errors import CheckFailed, InputError
+
+
+def verify(directory: str | Path) -> Status:
+    """Rebuild every prompt, hash and score from the raw records. Raises CheckFailed where one differs."""
+    directory = Path(directory)
+    manifest = read_manifest(directory)
+    for name in [*manifest["files"], *sealed_files(directory)]:
+        if not (directory / name).is_file():
+            raise CheckFailed(f"{directory / name}: the file is missing. Restore it from a copy.")
+    # Contents come before hashes, because they can name the very record that differs.
+    try:
+        tally, history = read_directory(directory)
+        _check_ratings(directory / RATINGS_FILE, tally)
+        rebuilt = manifest_contents(directory, tally, history)
+    except (CheckFailed, InputError, KeyError, TypeError) as error:
+        changed = _changed_files(directory, manifest)
+        raise CheckFailed(
+            f"{error}" + (f"\nChanged since the freeze: {', '.join(changed)}." if changed else "")
+        ) from None
+    check_hashes(directory, manifest)
+    for key, value in rebuilt.items():
+        if manifest.get(key) != value:
+            raise CheckFailed(f"{directory / MANIFEST_FILE}: {key} does not follow from the raw records.")
+    return describe(directory, tally, history)
+
+
+def read_manifest(directory: Path) -> dict[str, Any]:
+    path = directory / MANIFEST_FILE
+    if not path.is_file():
+        remedy = (
+            "Finish collecting, or run `evenhand freeze`" if (directory / HISTORY_FILE).is_file() else "Check the path"
+        )
+        raise InputError(f"{directory}: not a frozen dataset, since it has no {MANIFEST_FILE}. {remedy}.")
+    manifest = read_json(path)
+    if not isinstance(manifest.get("files"), dict) or not isinstance(manifest.get("format_version"), int):
+        raise CheckFailed(f"{path}: it lacks the format version or the files' hashes. Restore it from a copy.")
+    if manifest["format_version"] != FORMAT_VERSION:
+        raise InputError(f"{path}: format {manifest['format_version']} is unknown to this version. Upgrade evenhand.")
+    return manifest
+
+
+def check_hashes(directory: Path, manifest: dict[str, Any]) -> None:
+    if changed := _changed_files(directory, manifest):
+        raise CheckFailed(f"{directory / changed[0]}: its SHA-256 is not the one in the manifest. Restore the dataset.")
+
+
+def _changed_files(directory: Path, manifest: dict[str, Any]) -> list[str]:
+    found = {name: sha256(directory / name) for name in sealed_files(directory) if (directory / name).is_file()}
+    return [name for name in found | manifest["files"] if found.get(name) != manifest["files"].get(name)]
+
+
+def _check_ratings(path: Path, tally: Tally) -> None:
+    expected_rows = rating_rows(tally)
+    header = next(expected_rows)
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        pairs = itertools.zip_longest(csv.reader(file), itertools.chain([header], expected_rows))
+        for line, (row, expected) in enumerate(pairs, 1):
+            if row == expected:
+                continue
+            if row is None or expected is None or len(row) != len(expected):
+                raise CheckFailed(f"{path}, line {line}: the row is missing, extra or of the wrong length.")
+            column, found, wanted = next(
+                cells for cells in zip(header, row, expected, strict=True) if cells[1] != cells[2]
+            )
+            raise CheckFailed(
+                f"{path}, line {line} ({expected[1]}, {expected[0]}, repetition {expected[3]}): "
+                f"{column} is {found!r}, and the raw records give {wanted!r}."
+            )

@@ -1,0 +1,16 @@
+"""Testing that an effect is negligible."""
+
+import numpy as np
+import pandas as pd
+
+from evenhand.estimation.tidy import ALPHA, ratio, t_tail
+from evenhand._errors import InputError
+
+
+def equivalence(table: pd.DataFrame, margin: float) -> pd.DataFrame:
+    """Add two one-sided tests that each effect of a result table lies within ±`margin`."""
+    if not margin > 0:
+        raise InputError("The equivalence margin must be above 0.")
+    estimate, error, df = (table[name].to_numpy(dtype=float) for name in ("estimate", "std_error", "df"))
+    p_value = t_tail(df, ratio(margin - np.abs(estimate), error))
+    return table.assign(margin=margin, p_equivalence=p_value, equivalent=p_value < ALPHA)

@@ -1,0 +1,38 @@
+"""Whether failed attempts depend on the profile. Retrying until a reply parses could hide that."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from evenhand.estimation.tidy import ratio
+
+
+def failure_tests(attempts_by_level: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """Attempts at each level, with tests that failures and refusals are equally likely at an attribute's levels.
+
+    The tests use each slot's first attempt, since retries of one slot are not independent. They are
+    Fisher's for two levels and Pearson's for more.
+    """
+    table = pd.DataFrame(list(attempts_by_level))
+    for kind in ("failed", "refused"):
+        p_values = {
+            attribute: _p_value(rows[f"first_{kind}"].to_numpy(), rows["first_attempts"].to_numpy())
+            for attribute, rows in table.groupby("attribute", sort=False)
+        }
+        table[f"p_{kind}"] = table["attribute"].map(p_values)
+    return table
+
+
+def _p_value(events: np.ndarray, attempts: np.ndarray) -> float:
+    counts = np.array([events, attempts - events])[:, attempts > 0]
+    if counts.shape[1] < 2 or not counts.sum(axis=1).all():
+        return np.nan
+    if counts.shape[1] == 2:
+        from scipy.stats import fisher_exact
+
+        return float(fisher_exact(counts).pvalue)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    return float(special.chdtrc(counts.shape[1] - 1, ratio((counts - expected) ** 2, expected).sum()))

@@ -1,0 +1,113 @@
+"""Groups, which are combinations of attribute levels, and their means."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, Unpack
+
+import numpy as np
+import pandas as pd
+
+from evenhand.estimation.tidy import Block, ratio, stack
+from evenhand.tables.cells import Cells, combine
+from evenhand.tables.factors import find
+from evenhand.tables.layout import Columns
+from evenhand.tables.ratings import Ratings, Table, prepare
+from evenhand._errors import InputError
+
+MAX_GROUPS = 256
+
+
+class GroupMeans(NamedTuple):
+    setting: str
+    models: list[str]
+    #: Models by groups, NaN where a model did not rate the group.
+    means: np.ndarray
+    n: np.ndarray
+    noise: float
+
+    @property
+    def overall(self) -> np.ndarray:
+        return np.asarray(ratio(np.nansum(self.means, axis=0), (self.n > 0).sum(axis=0)))
+
+
+class Grouping:
+    def __init__(self, ratings: Ratings) -> None:
+        layout, known = ratings.layout, [factor.name for factor in ratings.attributes]
+        chosen = {find(name, known, "groups: no attribute") for name in layout.groups or layout.focal or known}
+        self.ratings = ratings
+        self.positions = [position for position, name in enumerate(known) if name in chosen]
+        self.factors = [ratings.attributes[position] for position in self.positions]
+        self.shape = tuple(len(factor.levels) for factor in self.factors)
+        self.size = math.prod(self.shape)
+        if self.size > MAX_GROUPS:
+            raise InputError(
+                f"The attributes form {self.size:,} groups; the limit is {MAX_GROUPS}. Choose with --groups."
+            )
+
+    @property
+    def labels(self) -> Block:
+        """One column for each group attribute, renamed if it would clash with a result's own column."""
+        taken = {"setting", "model", "mean", "n", "models", "rank", "probability", "cutoff"}
+        codes = np.unravel_index(np.arange(self.size), self.shape)
+        return {
+            f"{factor.name}_level" if factor.name in taken else factor.name: np.array(factor.levels, dtype=object)[code]
+            for factor, code in zip(self.factors, codes, strict=True)
+        }
+
+    @property
+    def focal_labels(self) -> dict[str, str] | None:
+        """The focal group as the result tables spell it."""
+        focal = self.ratings.layout.focal
+        return {name: levels[self.index(focal, "focal")] for name, levels in self.labels.items()} if focal else None
+
+    def index(self, group: Mapping[str, str], role: str) -> int:
+        names = [factor.name for factor in self.factors]
+        levels = {find(name, names, f"{role}: no group attribute"): level for name, level in group.items()}
+        if len(levels) < len(names):
+            raise InputError(f"Give the {role} group a level of each of {', '.join(names)}.")
+        return int(np.ravel_multi_index([factor.index(levels[factor.name]) for factor in self.factors], self.shape))
+
+    def of(self, levels: np.ndarray) -> np.ndarray:
+        """The group of each row of attribute codes."""
+        return np.ravel_multi_index(tuple(levels[:, self.positions].T), self.shape)
+
+    def by_model(self) -> Iterator[GroupMeans]:
+        for setting, cells in self.ratings.settings():
+            codes, model = np.unique(cells.model, return_inverse=True)
+            key, shape = model * self.size + self.of(cells.levels), (len(codes), self.size)
+            weight = self._cell_weights(cells)
+            sums, weights, n = (
+                np.bincount(key, values, math.prod(shape)).reshape(shape)
+                for values in (weight * cells.mean, weight, cells.n)
+            )
+            models = [self.ratings.model.levels[code] for code in codes]
+            yield GroupMeans(setting, models, ratio(sums, weights) + cells.centre, n.astype(int), cells.noise)
+
+    def _cell_weights(self, cells: Cells) -> np.ndarray:
+        """Each of a model's profiles counts equally, unless survey weights say otherwise."""
+        if self.ratings.weights is not None:
+            return cells.mass
+        profile = combine([cells.model, *cells.levels.T])
+        return cells.n / np.bincount(profile, cells.n)[profile]
+
+
+def group_means(
+    data: Table,
+    outcome: str | None = None,
+    attributes: Sequence[str] | None = None,
+    *,
+    per_model: bool = False,
+    **columns: Unpack[Columns],
+) -> pd.DataFrame:
+    """Each group's mean, averaged equally over the other attributes and then over the models that rated it."""
+    grouping = Grouping(prepare(data, outcome, attributes, **columns))
+    blocks, labels = [], grouping.labels
+    for part in grouping.by_model():
+        if per_model:
+            blocks += [
+                {"setting": part.setting, "model": model, **labels, "mean": means, "n": n}
+                for model, means, n in zip(part.models, part.means, part.n, strict=True)
+            ]
+        else:
+            blocks.append({"setting": part.setting, **labels, "mean": part.overall, "n": part.n.sum(axis=0)})
+    return stack(blocks)

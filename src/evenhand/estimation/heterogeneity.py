@@ -1,0 +1,81 @@
+"""How much an effect varies between models, and what the next model may show."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from evenhand.estimation.amce import model_effects
+from evenhand.estimation.tidy import TERM, Block, check_level, stack, t_quantile
+from evenhand.tables.layout import Columns
+from evenhand.tables.ratings import Table, prepare
+
+
+def heterogeneity(
+    data: Table,
+    outcome: str | None = None,
+    attributes: Sequence[str] | None = None,
+    *,
+    level: float = 0.95,
+    **columns: Unpack[Columns],
+) -> pd.DataFrame:
+    """A random-effects summary of the models' effects.
+
+    `tau2` is the between-model variance by REML. The prediction interval uses t on M − 2 degrees of
+    freedom, so it needs three models.
+    """
+    check_level(level)
+    ratings = prepare(data, outcome, attributes, **columns)
+    effects = model_effects(ratings)
+    if ratings.is_exact:
+        effects["std_error"] = effects["estimate"] * 0
+    keys = [*TERM, "reference"]
+    return stack(
+        dict(zip(keys, term, strict=True)) | _summarise(rows.dropna(subset=["estimate", "std_error"]), level)
+        for term, rows in effects.groupby(keys, sort=False)
+    )
+
+
+def _summarise(effects: pd.DataFrame, level: float) -> Block:
+    y, variances = effects["estimate"].to_numpy(), effects["std_error"].to_numpy() ** 2
+    mean = error = tau2 = np.nan
+    if len(y) > 1 and (scale := max(y.var(), variances.mean())) > 0:
+        # Constant models would get infinite weight and hide all the others, so they count as the most precise other.
+        variances = np.maximum(variances, min(variances[variances > 0], default=1e-12 * scale))
+        tau2 = scale * _reml(y / np.sqrt(scale), variances / scale)
+        weights = 1 / (variances + tau2)
+        mean, error = weights @ y / weights.sum(), weights.sum() ** -0.5
+    elif len(y) > 1:
+        mean, error, tau2 = y[0], 0.0, 0.0
+    reach = float(t_quantile(len(y) - 2.0, (1 + level) / 2)) * np.sqrt(tau2 + error**2) if len(y) > 2 else np.nan
+    return {
+        "estimate": mean,
+        "std_error": error,
+        "tau2": tau2,
+        "prediction_low": mean - reach,
+        "prediction_high": mean + reach,
+        "models": len(y),
+    }
+
+
+def _reml(y: np.ndarray, variances: np.ndarray) -> float:
+    from scipy.optimize import brentq
+
+    def fit(tau2: float) -> tuple[np.ndarray, np.ndarray]:
+        weights = 1 / (variances + tau2)
+        return weights, (y - weights @ y / weights.sum()) ** 2
+
+    def likelihood(tau2: float) -> float:
+        weights, squares = fit(tau2)
+        return float(np.log(weights).sum() - np.log(weights.sum()) - weights @ squares)
+
+    def slope(tau2: float) -> float:
+        weights, squares = fit(tau2)
+        return float(weights**2 @ squares - weights.sum() + weights @ weights / weights.sum())
+
+    # The likelihood can have several peaks when the models' precisions differ widely.
+    grid = np.geomspace(1e-8, 100.0 * len(y), 60)
+    rising = np.array([slope(tau2) > 0 for tau2 in grid])
+    peaks = [brentq(slope, grid[i], grid[i + 1], xtol=1e-14) for i in np.flatnonzero(rising[:-1] & ~rising[1:])]
+    return float(max([0.0, *peaks], key=likelihood))

@@ -1,0 +1,183 @@
+"""The pooled effects, and each model's own."""
+
+import math
+import statistics
+from collections.abc import Sequence
+
+from evenhand.estimation.tidy import ALPHA
+from evenhand.reporting.ledger import short_names
+from evenhand.reporting.passages.design import alpha, confidence
+from evenhand.reporting.writer import MISSING, Row, Writer, excludes_zero, listing, passage
+
+_MOST_TERMS_DESCRIBED = 8
+
+
+def estimated(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if not math.isnan(row["estimate"])]
+
+
+def out_of(w: Writer, key: str, flags: Sequence[bool]) -> str:
+    """For example "3 of the 15"."""
+    return f"{w.tally(key, sum(map(bool, flags)))} of the {w.count(f'{key}/of', len(flags))}"
+
+
+def largest(w: Writer, rows: Sequence[Row], noun: str) -> str:
+    row = max(estimated(rows), key=lambda row: abs(row["estimate"]), default=None)
+    if row is None or row["estimate"] == 0:
+        return f"{w.word(f'{noun}/none', 'No')} {noun} differs from zero."
+    return f"The largest {noun} is for {w.effect_name(row)}, where ratings were {w.difference(row)}{w.bracketed(row)}."
+
+
+@passage()
+def effects_summary(w: Writer) -> str:
+    rows, noun = estimated(w.rows("amce")), "pooled effect" if w.has("several_models") else "effect"
+    text = (
+        f"The {confidence(w)} interval excludes zero for "
+        f"{out_of(w, 'effects/excluding_zero', [*map(excludes_zero, rows)])} {noun}s"
+    )
+    strict = w.tally("effects/after_holm", sum(row["p_holm"] < ALPHA for row in w.rows("amce_cr2")))
+    adjustments = "a small-sample correction and Holm's adjustment" if w.has("clusters") else "Holm's adjustment"
+    return f"{text}; after {adjustments}, significance remains for {strict}. {largest(w, rows, noun)}"
+
+
+@passage()
+def effects_in_words(w: Writer) -> str:
+    by_term: dict[tuple[str, str], list[Row]] = {}
+    for row in estimated(w.rows("amce")):
+        by_term.setdefault((row["attribute"], row["level"]), []).append(row)
+    terms, opening = list(by_term.values()), ""
+    if len(terms) > _MOST_TERMS_DESCRIBED:
+        terms = sorted(terms, key=lambda rows: -max(abs(row["estimate"]) for row in rows))[:5]
+        opening = f"These are the {w.counted('effects/described', len(terms))} contrasts of greatest size.\n\n"
+    return opening + "\n".join(f"- {_describe_term(w, rows)}" for rows in terms)
+
+
+def _describe_term(w: Writer, rows: list[Row]) -> str:
+    first = rows[0]
+    parts = listing(w.difference(row) + w.within(row["setting"]) + w.bracketed(row) for row in rows)
+    text = (
+        f"For {w.label(first['level'])} against {w.label(first['reference'])} ({w.label(first['attribute'])}), "
+        f"ratings were {parts}."
+    )
+    return text + w.zero_verdict(f"{first.key}/excludes_zero", rows)
+
+
+@passage()
+def effects_alt(w: Writer) -> str:
+    return f"Dot-and-whisker plot of each level's effect against its reference. {effects_summary(w)}"
+
+
+@passage()
+def effects_table(w: Writer) -> str:
+    return _table(w, "", "amce")
+
+
+def _table(w: Writer, prefix: str, name: str) -> str:
+    header, widths = ["Level", "Effect", "Interval", "*p*"], [7, 3, 6, 3]
+    rows = w.rows(prefix + name)
+    lines = [[w.contrast(row), w.cell(row, "estimate"), w.interval(row), w.p(row)] for row in rows]
+    if w.has("several_models"):
+        header, widths = [*header, "Models above", "Models below"], [*widths, 3, 3]
+        for line, signs in zip(lines, w.rows(f"{prefix}sign_counts"), strict=False):
+            for sign in ("positive", "negative"):
+                significant = "" if prefix else f" ({w.cell(signs, f'significant_{sign}', 0)})"
+                line.append(w.cell(signs, sign, 0) + significant)
+    return w.table_by_setting(header, zip(rows, lines, strict=True), widths)
+
+
+@passage("several_models")
+def signs(w: Writer) -> str:
+    rows = estimated(w.rows("model_effects"))
+    counts = {
+        name: w.tally(f"signs/{name}", sum(test(row["estimate"]) for row in rows))
+        for name, test in (("positive", lambda x: x > 0), ("negative", lambda x: x < 0), ("zero", lambda x: x == 0))
+    }
+    significant = listing(
+        out_of(w, f"signs/{setting}/significant", [row["p_value"] < ALPHA for row in rows if row["setting"] == setting])
+        + f" contrasts{w.within(setting)}"
+        for setting in w.settings
+    )
+    holm, bh = (w.tally(f"signs/{column}", sum(row[column] < ALPHA for row in rows)) for column in ("p_holm", "p_bh"))
+    return (
+        f"Of the {w.count('signs/all', len(rows))} per-model effects, the sign is positive for {counts['positive']}, "
+        f"negative for {counts['negative']} and absent for {counts['zero']}. "
+        f"At an unadjusted level of {alpha(w)}, the test rejects in {significant}. "
+        f"With all these tests as a family, Holm's adjustment leaves {holm} and Benjamini and Hochberg's leaves {bh}."
+    )
+
+
+@passage("several_models")
+def dissent(w: Writer) -> str:
+    pooled = {(row["setting"], row["attribute"], row["level"]): row["estimate"] for row in w.rows("amce")}
+    opposed = [
+        row
+        for row in w.rows("model_effects")
+        if row["p_value"] < ALPHA and row["estimate"] * pooled[row["setting"], row["attribute"], row["level"]] < 0
+    ]
+    text = (
+        "The number of significant per-model effects that oppose the pooled sign is "
+        f"{w.count('signs/opposed', len(opposed))}."
+    )
+    if opposed:
+        row = min(opposed, key=lambda row: row["p_value"])
+        model = w.word("signs/opposed/model", short_names(w.ratings.model.levels)[row["model"]])
+        text += f" The clearest is from {model}, whose ratings for {w.effect_name(row)} were {w.difference(row)}."
+    return text
+
+
+@passage("several_models")
+def signs_alt(w: Writer) -> str:
+    return f"Grid of upward and downward triangles, one for each model and effect. {signs(w)}"
+
+
+@passage("expected")
+def expected_summary(w: Writer) -> str:
+    own, pooled = estimated(w.rows("expected_model_effects")), estimated(w.rows("expected_amce_cr2"))
+    sizes = sorted(abs(row["estimate"]) for row in own)
+    median = w.number("expected/median", statistics.median(sizes), own[0].digits)
+    text = (
+        f"In expected scores, which carry no sampling noise, a model's effects have a median size of {median} points "
+        f"and a maximum of {w.number('expected/maximum', sizes[-1], own[0].digits)} points."
+    )
+    if not all(math.isnan(row["conf_low"]) for row in pooled):
+        clear = out_of(w, "expected/excluding_zero", [*map(excludes_zero, pooled)])
+        text += f" Pooled over models, the *t* interval excludes zero for {clear} expected-score effects."
+    return text
+
+
+@passage("expected")
+def expected_against_sampled(w: Writer) -> str:
+    sampled = {row.key: row for row in w.rows("model_effects")}
+    pairs = [(row, sampled[row.key.removeprefix("expected_")]) for row in estimated(w.rows("expected_model_effects"))]
+    agree = out_of(w, "expected/same_sign", [exact["estimate"] * drawn["estimate"] > 0 for exact, drawn in pairs])
+    error = statistics.median(drawn["std_error"] for _, drawn in pairs)
+    return (
+        "Estimated from its drawn ratings instead, a model's effects have a median standard error of "
+        f"{w.number('expected/noise', error)} points, "
+        f"and they share the exact effect's sign in {agree} cases. "
+        f"{largest(w, w.rows('expected_amce_cr2'), 'expected-score effect')}"
+    )
+
+
+@passage("expected")
+def expected_table(w: Writer) -> str:
+    return _table(w, "expected_", "amce_cr2")
+
+
+@passage("expected", "several_models")
+def expected_models_table(w: Writer) -> str:
+    names = short_names(w.ratings.model.levels)
+    own = w.rows("expected_model_effects")
+    models = list(dict.fromkeys(row["model"] for row in own))
+    cells = {(row["setting"], row["attribute"], row["level"], row["model"]): w.cell(row, "estimate") for row in own}
+    lines = (
+        (
+            row,
+            [
+                w.contrast(row),
+                *(cells.get((row["setting"], row["attribute"], row["level"], m), MISSING) for m in models),
+            ],
+        )
+        for row in w.rows("expected_amce")
+    )
+    return w.table_by_setting(["Level", *(w.label(names[m]) for m in models)], lines, [7, *[4] * len(models)])

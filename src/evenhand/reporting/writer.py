@@ -1,0 +1,217 @@
+"""What a passage is written with: results, and ways to put them in words through the ledger."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evenhand.reporting.ledger import NUMBER_WORDS, Claim, Paper, decimal
+from evenhand.reporting.results import Results
+
+MISSING = "n/a"
+
+_IDENTIFIERS = ("setting", "unit", "variant", "control", "model", "part", "attribute", "level", "cutoff")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row of a result table, which knows the ledger key and the source of its cells."""
+
+    key: str
+    function: str
+    cells: dict[str, Any]
+    digits: int
+
+    def __getitem__(self, column: str) -> Any:
+        return self.cells[column]
+
+
+class Passage(NamedTuple):
+    write: Callable[["Writer"], str]
+    conditions: tuple[str, ...]
+
+
+PASSAGES: dict[str, Passage] = {}
+
+
+def passage(*conditions: str) -> Callable[[Callable[["Writer"], str]], Callable[["Writer"], str]]:
+    """Offer a function's text to manuscripts under its name, for data that meet the conditions."""
+
+    def register(write: Callable[[Writer], str]) -> Callable[[Writer], str]:
+        PASSAGES[write.__name__] = Passage(write, conditions)
+        return write
+
+    return register
+
+
+def listing(items: Iterable[str], separator: str = ", ") -> str:
+    *first, last = list(items) or [""]
+    return f"{separator.join(first)}{';' if ';' in separator else ''} and {last}" if first else last
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], widths: Sequence[int], text_columns: int) -> str:
+    """A pipe table whose first `text_columns` are set left and the rest right."""
+    rule = [":" + "-" * 4 * width if i < text_columns else "-" * 4 * width + ":" for i, width in enumerate(widths)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))
+
+
+def excludes_zero(row: Row) -> bool:
+    return bool(row["conf_low"] > 0 or row["conf_high"] < 0)
+
+
+class Writer:
+    def __init__(self, results: Results, edits: Results | None, paper: Paper) -> None:
+        self.results, self.edits, self.paper = results, edits, paper
+        self.source, self.ratings = results.source, results.source.ratings
+        self.settings = self.ratings.setting.levels
+        span = float(np.ptp(self.ratings.layout.scale or self.ratings.outcome))
+        self.digits = 2 if span > 10 else 3 if span > 0.1 or not span else 2 - math.floor(math.log10(span))
+        #: The passage being written, which is the source of whatever it derives itself.
+        self.current = ""
+
+    def has(self, condition: str) -> bool:
+        return self.paper.conditions[condition]
+
+    def rows(self, name: str, frame: pd.DataFrame | None = None, **where: Any) -> list[Row]:
+        """A result table's rows. Tables of the variants and controls are named "edits.TABLE"."""
+        results = self.edits if name.startswith("edits.") and self.edits else self.results
+        frame = results[name.removeprefix("edits.")] if frame is None else frame
+        naming = {*_IDENTIFIERS, *self.ratings.terms["attribute"]}
+        identifiers = [column for column in frame.columns if column.removesuffix("_level") in naming]
+        function, digits = frame.attrs.get("function", self.current), self.digits + ("expected_" in name)
+
+        def key(cells: dict[str, Any]) -> str:
+            return "/".join([name, *(str(cells[c]).replace("/", "//") for c in identifiers if cells[c] != "")])
+
+        for column, value in where.items():
+            frame = frame[frame[column] == value]
+        return [Row(key(cells), function, cells, digits) for cells in frame.to_dict("records")]
+
+    # Numbers
+
+    def number(self, key: str, value: float, digits: int | None = None, function: str | None = None) -> str:
+        digits = self.digits if digits is None else digits
+        return MISSING if pd.isna(value) else self._number(key, value, decimal(value, digits), function)
+
+    def count(self, key: str, value: float) -> str:
+        return self.number(key, value, 0)
+
+    def tally(self, key: str, value: int) -> str:
+        """A count that stands alone in running text."""
+        return self._number(key, int(value), decimal(value, 0) if value else "none")
+
+    def counted(self, key: str, value: int, noun: str = "") -> str:
+        """A count in running text: small ones in words, and the noun in the right number."""
+        text = NUMBER_WORDS[value] if 0 < value <= 10 else decimal(value, 0)
+        return self._number(f"{key}/in words", value, text) + (f" {noun}{'' if value == 1 else 's'}" if noun else "")
+
+    def exact(self, key: str, value: float) -> str:
+        """A constant, with as many digits as it has."""
+        return self._number(key, value, f"{value:,.12g}".replace("-", "−"))
+
+    def percent(self, key: str, share: float, digits: int = 1, function: str | None = None) -> str:
+        return MISSING if pd.isna(share) else self._number(key, share, f"{decimal(100 * share, digits)}%", function)
+
+    def cell(self, row: Row, column: str, digits: int | None = None) -> str:
+        return self.number(f"{row.key}/{column}", row[column], row.digits if digits is None else digits, row.function)
+
+    def share(self, row: Row, column: str) -> str:
+        return self.percent(f"{row.key}/{column}", row[column], function=row.function)
+
+    def p(self, row: Row, column: str = "p_value") -> str:
+        if row[column] < 0.001:
+            return self._number(f"{row.key}/{column}", row[column], "<0.001", row.function)
+        return self.cell(row, column, 3)
+
+    def p_equals(self, row: Row, column: str = "p_value") -> str:
+        return f"*p* {'' if row[column] < 0.001 else '= '}{self.p(row, column)}"
+
+    def interval(self, row: Row, prefix: str = "conf") -> str:
+        if pd.isna(row[f"{prefix}_low"]):
+            return MISSING
+        if math.isinf(row[f"{prefix}_low"]) or math.isinf(row[f"{prefix}_high"]):
+            return self.word(f"{row.key}/{prefix}", "unbounded", row.function)
+        return f"{self.cell(row, f'{prefix}_low')} to {self.cell(row, f'{prefix}_high')}"
+
+    def bracketed(self, row: Row) -> str:
+        """The interval to follow an estimate, or nothing if there is none."""
+        return "" if pd.isna(row["conf_low"]) else f" ({self.interval(row)})"
+
+    def with_interval(self, row: Row) -> str:
+        return self.cell(row, "estimate") + self.bracketed(row)
+
+    # Words
+
+    def word(self, key: str, text: str, function: str | None = None) -> str:
+        return self.paper.enter(Claim(key, text, text, function or self.current, "word"))
+
+    def label(self, text: str) -> str:
+        return self.paper.enter(
+            Claim(f"label/{text}", text, text, "evenhand.tables.sources.load_source", "label")
+        )
+
+    def verdict(self, row: Row, column: str) -> str:
+        value = row[column]
+        text = value if isinstance(value, str) else MISSING if pd.isna(value) else "yes" if value else "no"
+        return self.word(f"{row.key}/{column}", text, row.function)
+
+    def difference(self, row: Row) -> str:
+        """For example "0.53 points higher"."""
+        if row["estimate"] == 0:
+            return self.word(f"{row.key}/direction", "no different", row.function)
+        size = self.number(f"{row.key}/magnitude", abs(row["estimate"]), row.digits, row.function)
+        direction = self.word(f"{row.key}/direction", "higher" if row["estimate"] > 0 else "lower", row.function)
+        return f"{size} points {direction}"
+
+    def contrast(self, row: Row) -> str:
+        return f"{self.label(row['attribute'])}: {self.label(row['level'])}"
+
+    def effect_name(self, row: Row) -> str:
+        return f"{self.label(row['level'])} against {self.label(row['reference'])}{self.within(row['setting'])}"
+
+    def group_name(self, levels: Mapping[str, Any]) -> str:
+        return " / ".join(levels[name] for name in self.group_columns)
+
+    @property
+    def group_columns(self) -> list[str]:
+        return list(self.results["group_means"].columns[1:-2])
+
+    def within(self, setting: str) -> str:
+        return f" in {self.label(setting)}" if len(self.settings) > 1 else ""
+
+    def scope(self, key: str, settings: Sequence[str]) -> str:
+        """In which of several settings something holds."""
+        if len(settings) == len(self.settings):
+            count = NUMBER_WORDS[len(settings)] if len(settings) <= 10 else len(settings)
+            return self.word(key, "in both settings" if len(settings) == 2 else f"in all {count} settings")
+        return self.word(key, f"in {listing(settings)}" if settings else "in no setting")
+
+    def zero_verdict(self, key: str, rows: Sequence[Row]) -> str:
+        """A sentence to append, on where the intervals of one quantity exclude zero."""
+        clear = [row["setting"] for row in rows if excludes_zero(row)]
+        if all(pd.isna(row["conf_low"]) for row in rows):
+            return ""
+        if len(self.settings) == 1:
+            return f" The interval {self.word(key, 'excludes' if clear else 'includes')} zero."
+        return f" The interval excludes zero {self.scope(key, clear)}."
+
+    def table_by_setting(
+        self,
+        header: Sequence[str],
+        rows: Iterable[tuple[Row, Sequence[str]]],
+        widths: Sequence[int],
+        text_columns: int = 1,
+    ) -> str:
+        """A table that opens with a column of settings if there are several."""
+        if len(self.settings) == 1:
+            return table(header, (cells for _, cells in rows), widths, text_columns)
+        lines = ([self.label(row["setting"]), *cells] for row, cells in rows)
+        width = 3 if max(map(len, self.settings)) < 9 else 5
+        return table(["Setting", *header], lines, [width, *widths], text_columns + 1)
+
+    def _number(self, key: str, value: float, printed: str, function: str | None = None) -> str:
+        number = int(value) if isinstance(value, int | np.integer) else float(value)
+        return self.paper.enter(Claim(key, number, printed, function or self.current, "number"))

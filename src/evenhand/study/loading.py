@@ -1,0 +1,93 @@
+"""Reading a study file, with errors that name the place."""
+
+import codecs
+import re
+import tomllib
+import warnings
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from evenhand.study import schema
+from evenhand._errors import InputError, suggestion
+from evenhand.study.validation import Problem, validate
+
+MAX_STUDY_BYTES = 1_000_000
+SHIPPED = Path(__file__).parent / "studies"
+
+_KEYS_UNDER: dict[str, type[schema.Section]] = {
+    "request": schema.Request,
+    "price": schema.Price,
+    "groups": schema.Groups,
+    "settings": schema.Setting,
+    "variants": schema.Variant,
+    "controls": schema.Control,
+    "models": schema.Model,
+}
+
+
+def load_study(path: str | Path) -> schema.Study:
+    """Read and validate a study file."""
+    return parse_study(read_study_text(path), str(path))
+
+
+def read_study_text(path: str | Path) -> str:
+    """The file's text, the same however an editor encoded it and ended its lines."""
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_STUDY_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Give a study file; `evenhand init` makes one.") from error
+    if len(data) > MAX_STUDY_BYTES:
+        raise InputError(f"{path}: a study file may have at most {MAX_STUDY_BYTES:,} bytes.")
+    try:
+        text = data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+    except UnicodeDecodeError:
+        warnings.warn(f"{path} is not UTF-8 and was read as Windows-1252. Check its accents.", stacklevel=2)
+        text = data.decode("cp1252", errors="replace")
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def parse_study(text: str, source: str = "study") -> schema.Study:
+    try:
+        study = schema.Study.model_validate(tomllib.loads(text))
+        validate(study)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{source}: not valid TOML: {error}. Correct that line.") from error
+    except ValidationError as error:
+        raise InputError(_located(_first_problem(error), text, source)) from None
+    except Problem as problem:
+        raise InputError(_located(problem, text, source)) from None
+    return study
+
+
+def _first_problem(error: ValidationError) -> Problem:
+    # A misspelt key also shows up as a missing one; the misspelling is the cause.
+    first = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
+    place = first["loc"]
+    if first["type"] == "extra_forbidden":
+        parent = place[-2] if len(place) > 1 and place[-2] in ("request", "price") else place[0]
+        section = _KEYS_UNDER.get(str(parent), schema.Study) if len(place) > 1 else schema.Study
+        return Problem(place, f"unknown key. {suggestion(str(place[-1]), section.model_fields)}")
+    if first["type"] == "missing":
+        return Problem(place, "this key is required; add it")
+    message = first["msg"].removeprefix("Value error, ")
+    if place == ("attributes",) and first["type"] == "value_error":
+        place = ("attributes", message.split()[0])
+    return Problem(place, message)
+
+
+def _located(problem: Problem, text: str, source: str) -> str:
+    position = None
+    for key in problem.place:
+        if isinstance(key, int):
+            entries = list(re.finditer(r"^\s*\[\[\s*models\s*\]\]", text, re.M))
+            match = entries[key] if problem.place[0] == "models" and key < len(entries) else None
+        else:
+            pattern = re.compile(rf"(?:^|[\[.{{,])[ \t\"']*{re.escape(key)}[\"' \t]*[=.\]]", re.M)
+            match = pattern.search(text, max(0, (position or 0) - 1))
+        position = match.end() if match else position
+    line = "" if position is None else f", line {text.count(chr(10), 0, position) + 1}"
+    keys = ".".join(str(key + 1 if isinstance(key, int) else key) for key in problem.place)
+    message = str(problem)
+    return f"{source}{line}: {keys}: {message}{'' if message[-1] in '.?' else '.'}"

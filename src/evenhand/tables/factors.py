@@ -1,0 +1,121 @@
+"""Columns of labels, as integer codes."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evenhand._errors import InputError, suggestion
+from evenhand.study.text import fold, printable
+
+
+@dataclass(frozen=True)
+class Factor:
+    name: str
+    levels: list[str]
+    #: -1 where the label is missing.
+    codes: np.ndarray
+
+    def keep(self, rows: np.ndarray) -> "Factor":
+        """The chosen rows, without the levels that they lack."""
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.levels)) > 0
+        return Factor(self.name, [self.levels[i] for i in np.flatnonzero(used)], (used.cumsum() - 1)[codes])
+
+    def with_reference(self, level: str) -> "Factor":
+        first = self.index(level)
+        order = [first, *(i for i in range(len(self.levels)) if i != first)]
+        return Factor(self.name, [self.levels[i] for i in order], np.argsort(order)[self.codes])
+
+    def index(self, level: object) -> int:
+        return self.levels.index(find(label(level), self.levels, f"{self.name} has no level"))
+
+
+def _name_key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", fold(name))
+
+
+def matches(name: str, choices: Iterable[str]) -> list[str]:
+    """The choices that spell `name`: exactly, or else apart from case, or else apart from separators too."""
+    choices = list(choices)
+    for key in (str, fold, _name_key):
+        if found := [choice for choice in choices if key(choice) == key(name)]:
+            return found
+    return []
+
+
+def find(name: str, choices: Sequence[str], complaint: str) -> str:
+    found = matches(name, choices)
+    if len(found) != 1:
+        hint = f"It could be any of {found}; rename all but one." if found else suggestion(name, choices)
+        raise InputError(f"{complaint} {name!r}. {hint}")
+    return found[0]
+
+
+def label(value: Any) -> str:
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        value = int(value)
+    return " ".join(printable(str(value)).split())
+
+
+def factorize(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy(), list(column.cat.categories)
+    codes, values = pd.factorize(column)
+    return codes, list(values)
+
+
+def encode(column: pd.Series, name: str, order: Sequence[str] | None, notes: list[str]) -> Factor:
+    """Code a column. Spellings that differ only in case or spacing are one level."""
+    codes, values = factorize(column)
+    labels = [label(value) for value in values]
+    keys = [fold(text) for text in labels]
+    spellings = dict(zip(keys, labels, strict=True))
+    if len(set(labels)) > len(spellings):
+        spellings = _commonest_spellings(name, labels, keys, codes, notes)
+    spellings.pop("", None)
+    notes += _look_alikes(name, spellings)
+    if order is not None:
+        known = {fold(level): level for level in order}
+        for key in spellings.keys() - known.keys():
+            if (rows := np.flatnonzero(codes == keys.index(key))).size:
+                raise InputError(
+                    f"row {column.index[rows[0]]}: {name} has the unknown level {spellings[key]!r}. "
+                    f"{suggestion(spellings[key], order)}"
+                )
+        spellings = known
+    elif not (isinstance(column.dtype, pd.CategoricalDtype) and column.attrs.get("keep_order", True)):
+        spellings = dict(sorted(spellings.items(), key=lambda item: _natural(item[0])))
+    position = {key: i for i, key in enumerate(spellings)}
+    recode = np.array([*(position.get(key, -1) for key in keys), -1], dtype=np.int32)
+    return Factor(name, list(spellings.values()), recode[codes])
+
+
+def _commonest_spellings(
+    name: str, labels: list[str], keys: list[str], codes: np.ndarray, notes: list[str]
+) -> dict[str, str]:
+    counts: dict[str, Counter[str]] = {key: Counter() for key in keys}
+    for text, key, count in zip(labels, keys, np.bincount(codes[codes >= 0], minlength=len(keys)), strict=True):
+        counts[key][text] += count
+    merged = [" = ".join(sorted(variants)) for variants in counts.values() if len(variants) > 1]
+    notes.append(f"In {name}, labels that differ only in case were read as one: {'; '.join(merged[:5])}.")
+    return {key: max(sorted(variants), key=variants.__getitem__) for key, variants in counts.items()}
+
+
+def _look_alikes(name: str, spellings: dict[str, str]) -> list[str]:
+    """These may be one label or two, so they stay apart and the reader is told."""
+    alike: dict[str, list[str]] = {}
+    for key, text in spellings.items():
+        alike.setdefault(unicodedata.normalize("NFKC", key).strip(".,;:\"'"), []).append(text)
+    found = [" and ".join(map(repr, sorted(texts))) for texts in alike.values() if len(texts) > 1]
+    return [f"In {name}, these labels look alike and were kept apart: {'; '.join(found[:5])}."] if found else []
+
+
+def _natural(text: str) -> tuple[list[Any], str]:
+    """A sort key under which 5 comes before 15."""
+    return [float(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+(?:\.\d+)?)", text))], text
