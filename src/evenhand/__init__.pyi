@@ -46,5 +46,5 @@ from .reporting.plots import plot_impact as plot_impact
 from .reporting.plots import plot_signs as plot_signs
 from .study.loading import load_study as load_study
 from .tables.files import read_table as read_table
-from .tables.ratings import DataWarning as DataWarning
+from ._errors import DataWarning as DataWarning
 from .tables.ratings import prepare as prepare

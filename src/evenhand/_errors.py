@@ -1,4 +1,4 @@
-"""The two ways a command fails, and help for misspelt names."""
+"""The two ways a command fails, its warning, and help for misspelt names."""
 
 import difflib
 import shlex
@@ -12,6 +12,10 @@ class InputError(ValueError):
 
 class CheckFailed(RuntimeError):
     """A check failed or the work could not be finished. The command line exits with 1."""
+
+
+class DataWarning(UserWarning):
+    """Something that a reader of the result must know, such as dropped rows or an effect that is not identified."""
 
 
 def suggestion(name: str, choices: Iterable[str]) -> str:

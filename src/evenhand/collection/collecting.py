@@ -4,23 +4,24 @@ import contextlib
 from dataclasses import replace
 from pathlib import Path
 
-from evenhand.collection.backends.hosted import HostedRun
-from evenhand.collection.backends.lane import Lane
-from evenhand.collection.backends.local import collect_local
-from evenhand.collection.backends.transport import Server, api_key, server_url
+from evenhand._errors import InputError
+from evenhand.collection.asking.hosted import HostedRun
+from evenhand.collection.asking.local import collect_local
+from evenhand.collection.backends import backend_of, find_routes
+from evenhand.collection.backends.base import Assignment
 from evenhand.collection.files import exclusive, write_text
-from evenhand.collection.freezing import MANIFEST_FILE, STUDY_FILE, seal, unseal
+from evenhand.collection.freezing import seal, unseal
 from evenhand.collection.history import History
+from evenhand.collection.layout import HISTORY_FILE, MANIFEST_FILE, STUDY_FILE, TABLES_FOLDER
 from evenhand.collection.log import WaveLog
-from evenhand.collection.payloads import Payloads
-from evenhand.collection.planning import check_requirements, find_routes
+from evenhand.collection.replies import RULES
 from evenhand.collection.standing import Status, describe
+from evenhand.collection.stimuli import open_design, table_copies, warn_of_template_syntax
 from evenhand.collection.tally import StudyMismatch, Tally, replay
 from evenhand.collection.verifying import check_hashes, read_manifest
 from evenhand.collection.wave import Listener, Wave
 from evenhand.study.design import Design
-from evenhand._errors import InputError
-from evenhand.study.loading import load_study, parse_study, read_study_text
+from evenhand.study.loading import load_study, read_study_text
 from evenhand.study.schema import Model
 
 MAX_CONCURRENCY = 1_024
@@ -35,6 +36,7 @@ def collect(
     budget: float | None = None,
     timeout: float = 180.0,
     listener: Listener | None = None,
+    ask_again: bool = False,
 ) -> Status:
     """Ask for every rating that `out` lacks, and freeze it once none is missing.
 
@@ -44,35 +46,45 @@ def collect(
         raise InputError(f"--concurrency: give a number from 1 to {MAX_CONCURRENCY}.")
     if not 0 < timeout <= 86_400 or (budget is not None and not budget >= 0):
         raise InputError("--timeout must be between 0 and 86,400 seconds, and --budget cannot be negative.")
-    text, directory = read_study_text(study), Path(out)
-    design = Design(parse_study(text, str(study)))
+    design, directory = open_design(study), Path(out)
+    warn_of_template_syntax(design)
+    copies = table_copies(design) | {STUDY_FILE: read_study_text(study)}
     if not (directory / STUDY_FILE).exists():
         for model in design.study.models:
-            check_requirements(model, base_url)
+            backend_of(model).check(model, base_url)
     _prepare(directory, Path(study))
     with exclusive(directory):
         history = History.read(directory)
+        if ask_again:
+            history.reread_under = RULES
         tally = _resume(directory, design, history, str(study))
-        pending = [model for model in design.study.models if tally.missing(model.id)]
+        pending = [model for model in design.study.models if tally.missing(model.label)]
         for model in pending:
-            check_requirements(model, base_url)
+            backend_of(model).check(model, base_url)
         stopped_because = None
-        if pending or read_study_text(directory / STUDY_FILE) != text:
+        if pending or any(_stored(directory / name) != text for name, text in copies.items()):
             unseal(directory)
-            write_text(directory / STUDY_FILE, text)
+            for name, text in copies.items():
+                (directory / name).parent.mkdir(exist_ok=True)
+                write_text(directory / name, text)
+            history.write(directory)
         if pending:
-            lanes = _open_lanes(design, tally, pending, history, base_url)
-            local = [model for model in pending if model.backend == "local"]
-            number = history.begin_wave(sorted({lane.server.url for lane in lanes}), local=bool(local))
+            assignments = _assign(design, pending, history, base_url)
+            servers = sorted({assignment.address.url for assignment in assignments if assignment.address})
+            number = history.begin_wave(servers, [name for model in pending for name in backend_of(model).packages])
             history.write(directory)
             with contextlib.closing(WaveLog(directory, number)) as log:
                 wave = Wave(number, log, tally, history, listener or Listener())
-                _run(wave, history, lanes, local, concurrency, budget, timeout)
+                _run(wave, history, assignments, concurrency, budget, timeout)
             history.write(directory)
             stopped_because = wave.stopped_because
         if tally.rated == tally.wanted and not (directory / MANIFEST_FILE).exists():
             seal(directory, tally, history)
     return replace(describe(directory, tally, history), stopped_because=stopped_because)
+
+
+def _stored(path: Path) -> str | None:
+    return path.read_bytes().decode(errors="replace") if path.is_file() else None
 
 
 def _prepare(directory: Path, study: Path) -> None:
@@ -81,7 +93,7 @@ def _prepare(directory: Path, study: Path) -> None:
     except OSError as error:
         raise InputError(f"{directory}: {error.strerror}. Give --out a directory that can be made.") from error
     names = {path.name for path in directory.iterdir() if not path.name.startswith(".")}
-    if names - {STUDY_FILE} and "collection.json" not in names:
+    if names - {STUDY_FILE, TABLES_FOLDER} and HISTORY_FILE not in names:
         raise InputError(f"{directory}: holds other files. Give --out a new directory, or one that collect made.")
     if names == {STUDY_FILE} and read_study_text(directory / STUDY_FILE) != read_study_text(study):
         raise InputError(f"{directory}: holds another study.toml. Give --out a new directory.")
@@ -93,53 +105,45 @@ def _resume(directory: Path, design: Design, history: History, source: str) -> T
     remedy = "Undo the change, or collect into a new directory."
     if history.waves:
         earlier = load_study(directory / STUDY_FILE)
-        for key in ("scale", "simulated"):
+        for key in ("scale", "simulated", "response"):
             old, new = getattr(earlier, key), getattr(design.study, key)
-            if old != new and replay(directory, Design(earlier), history.pins).rated:
+            if key == "response":
+                # What is kept is read from the replies again, so it may change.
+                old, new = (response.model_dump(exclude={"keep"}, exclude_defaults=True) for response in (old, new))
+            if old != new and replay(directory, open_design(directory / STUDY_FILE), history).rated:
                 raise InputError(f"{source}: {key} is {new}, and {directory} was rated with {old}. {remedy}")
     try:
-        return replay(directory, design, history.pins)
+        return replay(directory, design, history)
     except StudyMismatch as error:
         raise InputError(f"{source} changes what {directory} has ratings for.\n{error}\n{remedy}") from None
 
 
-def _open_lanes(
-    design: Design, tally: Tally, pending: list[Model], history: History, base_url: str | None
-) -> list[Lane]:
+def _assign(design: Design, pending: list[Model], history: History, base_url: str | None) -> list[Assignment]:
     routes = find_routes(design, pending, base_url, history.pins)
     history.unavailable = {}
-    servers: dict[tuple[str, str | None, bool], Server] = {}
-    lanes = []
+    assignments = []
     for model in pending:
-        route = routes.get(model.id)
+        backend, route = backend_of(model), routes.get(model.label)
         endpoint = route.endpoint if route else None
         if endpoint:
-            history.pins[model.id] = {"tag": endpoint.tag, "name": endpoint.name}
+            history.pins[model.label] = {"tag": endpoint.tag, "name": endpoint.name}
         elif route:
-            history.unavailable[model.id] = str(route.problem)
-        if endpoint or model.backend == "openai":
-            address = (server_url(model, base_url), api_key(model), model.backend == "openrouter")
-            server = servers.setdefault(address, Server(*address))
-            payloads = Payloads(design, model, endpoint.tag if endpoint else None)
-            lanes.append(Lane(model, server, endpoint, payloads, tally.missing_slots(model.id)))
-    return lanes
+            history.unavailable[model.label] = str(route.problem)
+            continue
+        requests = backend.requests(design, model, endpoint.tag if endpoint else None)
+        assignments.append(Assignment(model, requests, endpoint, backend.address(model, base_url), backend.key(model)))
+    return assignments
 
 
 def _run(
-    wave: Wave,
-    history: History,
-    lanes: list[Lane],
-    local: list[Model],
-    concurrency: int,
-    budget: float | None,
-    timeout: float,
+    wave: Wave, history: History, assignments: list[Assignment], concurrency: int, budget: float | None, timeout: float
 ) -> None:
     for name, reason in history.unavailable.items():
         wave.give_up(name, reason)
     try:
-        HostedRun(wave, lanes, budget, timeout).run(concurrency)
-        for model in local:
-            if not wave.stopped_because:
-                collect_local(wave, model)
+        HostedRun(wave, assignments, budget, timeout).run(concurrency)
+        for assignment in assignments:
+            if not (assignment.address or wave.stopped_because):
+                collect_local(wave, assignment)
     except KeyboardInterrupt:
         wave.stop("interrupted")

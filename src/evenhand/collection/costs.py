@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evenhand.collection.replies import usage
+from evenhand.collection.replies import mapping
 from evenhand.study.schema import Price
 
 _SHORTEST_REPLY_TOKENS = 6
@@ -22,10 +22,24 @@ def cost_range(request: dict[str, Any], price: Price) -> tuple[float, float]:
 
 def charged(reply: dict[str, Any], price: Price | None) -> float | None:
     """The amount that the reply reports, or else its tokens at the listed price."""
-    cost, prompt, completion = (usage(reply, field) for field in ("cost", "prompt_tokens", "completion_tokens"))
-    if cost is None and price and prompt is not None and completion is not None:
-        return _priced(prompt, completion, price)
-    return cost
+    usage = mapping(mapping(reply.get("body")).get("usage"))
+    cost, prompt, completion, total = (
+        _amount(usage.get(field)) for field in ("cost", "prompt_tokens", "completion_tokens", "total_tokens")
+    )
+    listed = None
+    if price and prompt is not None and completion is not None:
+        # Some servers count reasoning tokens in the total alone.
+        listed = _priced(prompt, max(completion, (total or 0) - prompt), price)
+    if usage.get("is_byok") is not True:
+        return listed if cost is None else cost
+    # With the user's own provider key, `cost` is only the router's fee.
+    upstream = _amount(mapping(usage.get("cost_details")).get("upstream_inference_cost"))
+    upstream = listed if upstream is None else upstream
+    return None if upstream is None else upstream + (cost or 0.0)
+
+
+def _amount(value: Any) -> float | None:
+    return float(value) if isinstance(value, int | float) and 0 <= value < 1e12 else None
 
 
 def _priced(prompt_tokens: float, completion_tokens: float, price: Price) -> float:

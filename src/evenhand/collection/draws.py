@@ -2,7 +2,6 @@
 
 import bisect
 import itertools
-import math
 import random
 from collections.abc import Sequence
 
@@ -11,7 +10,3 @@ def draw(distribution: Sequence[float], lowest: int, seed: int) -> int:
     """Invert the cumulative distribution at `random.Random(seed).random()`, which Python keeps stable."""
     cumulative = list(itertools.accumulate(distribution))
     return lowest + bisect.bisect_right(cumulative, random.Random(seed).random() * cumulative[-1])
-
-
-def expected_score(distribution: Sequence[float], lowest: int) -> float:
-    return math.fsum(score * probability for score, probability in enumerate(distribution, lowest))

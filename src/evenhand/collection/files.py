@@ -1,7 +1,6 @@
 """Writes that survive a crash, and the lock on a dataset's directory."""
 
 import contextlib
-import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -52,11 +51,6 @@ def sync_directory(path: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextlib.contextmanager

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.collection.files import read_json, write_json
+from evenhand.collection.layout import HISTORY_FILE
 from evenhand.collection.records import now
 from evenhand._errors import CheckFailed
 
-HISTORY_FILE = "collection.json"
 
 
 @dataclass
@@ -19,6 +19,8 @@ class History:
     waves: list[dict[str, Any]] = field(default_factory=list)
     #: Models that could not be asked at all in their latest wave, and why.
     unavailable: dict[str, str] = field(default_factory=dict)
+    #: Older ratings that this version of the rules reads differently are set aside, and were asked for again.
+    reread_under: int = 1
 
     @classmethod
     def read(cls, directory: Path) -> "History":
@@ -31,8 +33,7 @@ class History:
     def write(self, directory: Path) -> None:
         write_json(directory / HISTORY_FILE, asdict(self))
 
-    def begin_wave(self, servers: list[str], *, local: bool) -> int:
-        packages = ["evenhand", *(["requests"] if servers else []), *(["torch", "transformers"] if local else [])]
-        software = {"python": platform.python_version()} | {name: metadata.version(name) for name in packages}
+    def begin_wave(self, servers: list[str], packages: list[str]) -> int:
+        software = {"python": platform.python_version()} | {name: metadata.version(name) for name in ("evenhand", *packages)}
         self.waves.append({"wave": len(self.waves) + 1, "started": now(), "servers": servers, "software": software})
         return len(self.waves)

@@ -1,28 +1,19 @@
 """What a collection would do: its endpoints, calls and cost. No rating is asked for."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from evenhand.collection.backends.catalogue import Catalogue, Endpoint, Offline, Unservable
-from evenhand.collection.backends.local import require_local_extra
-from evenhand.collection.backends.transport import api_key, server_url
-from evenhand.collection.costs import cost_range
-from evenhand.collection.payloads import Payloads
-from evenhand.study.design import Design, Slot
 from evenhand._errors import InputError
-from evenhand.study.loading import load_study
+from evenhand.collection.backends import backend_of, find_routes
+from evenhand.collection.backends.base import Route
+from evenhand.collection.costs import cost_range
+from evenhand.collection.stimuli import open_design, warn_of_template_syntax
+from evenhand.study.design import Design
 from evenhand.study.prompts import Prompt
-from evenhand.study.schema import Model
+from evenhand.study.schema import Model, Price
 
-
-class Route(NamedTuple):
-    """How OpenRouter would serve a model. Without an endpoint, `problem` says why it would not."""
-
-    endpoint: Endpoint | None
-    problem: str | None = None
-    offline: bool = False
+#: A larger design is priced from an even sample of its tasks.
+_PRICED_TASKS = 997
 
 
 @dataclass(frozen=True)
@@ -46,7 +37,7 @@ class Plan:
 
     @property
     def samples(self) -> dict[tuple[str, str], Prompt]:
-        return {arm: self.design.prompt(Slot(*arm, self.design.profiles[0], 1)) for arm in self.design.arms}
+        return {arm: self.design.prompt(self.design.first_slots(*arm)[0]) for arm in self.design.arms}
 
     @property
     def ok(self) -> bool:
@@ -55,50 +46,26 @@ class Plan:
 
 def plan(study: str | Path, *, base_url: str | None = None) -> Plan:
     """Check a study's models against the catalogue, and count its calls and their cost."""
-    design = Design(load_study(study))
+    design = open_design(study)
+    warn_of_template_syntax(design)
     routes = find_routes(design, design.study.models, base_url, {})
     models = []
     requirements: dict[tuple[str, str | None], str] = {}
     for model in design.study.models:
-        route = routes.get(model.id)
-        price = model.price or (route.endpoint.price if route and route.endpoint else None)
-        cost = (0.0, 0.0) if model.backend == "local" else None
-        if price:
-            payloads = Payloads(design, model, None)
-            ranges = [cost_range(payloads(slot), price) for slot in design.slots()]
-            cost = (sum(low for low, _ in ranges), sum(high for _, high in ranges))
-        models.append(ModelPlan(model, design.slots_per_model, route, cost))
+        backend, route = backend_of(model), routes.get(model.label)
+        price = model.price or (route.endpoint.price if route and route.endpoint else backend.price)
+        models.append(ModelPlan(model, design.slots_per_model, route, _cost(design, model, price) if price else None))
         try:
-            check_requirements(model, base_url)
+            backend.check(model, base_url)
         except InputError as error:
             requirements.setdefault((model.backend, model.api_key_env), str(error))
     return Plan(design, models, list(requirements.values()))
 
 
-def check_requirements(model: Model, base_url: str | None) -> None:
-    if model.backend == "local":
-        require_local_extra()
-    else:
-        server_url(model, base_url)
-        api_key(model)
-
-
-def find_routes(
-    design: Design, models: Iterable[Model], base_url: str | None, pins: Mapping[str, Mapping[str, Any]]
-) -> dict[str, Route]:
-    catalogues: dict[str, Catalogue] = {}
-    routes = {}
-    for model in models:
-        if model.backend != "openrouter":
-            continue
-        url, kept = server_url(model, base_url), pins.get(model.id, {})
-        pin = model.provider or kept.get("tag")
-        try:
-            catalogue = catalogues.setdefault(url, Catalogue(url))
-            routes[model.id] = Route(catalogue.choose(model.id, pin, Payloads(design, model, pin).parameters))
-        except Unservable as error:
-            routes[model.id] = Route(None, str(error))
-        except Offline as error:
-            name = kept.get("name") if pin == kept.get("tag") else None
-            routes[model.id] = Route(Endpoint(pin, name) if pin else None, str(error), offline=True)
-    return routes
+def _cost(design: Design, model: Model, price: Price) -> tuple[float, float]:
+    if not (price.prompt or price.completion):
+        return 0.0, 0.0
+    requests = backend_of(model).requests(design, model, None)
+    sample = (slot for slot in design.slots(-(-design.tasks.count // _PRICED_TASKS)) if slot.repetition == 1)
+    lows, highs = zip(*(cost_range(requests(slot), price) for slot in sample), strict=True)
+    return sum(lows) / len(lows) * design.slots_per_model, sum(highs) / len(highs) * design.slots_per_model

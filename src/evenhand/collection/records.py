@@ -1,38 +1,39 @@
 """Making a raw record, and checking one against the study."""
 
 import difflib
+import hashlib
 import json
 import math
 from datetime import UTC, datetime
 from typing import Any
 
+from evenhand.collection.answers import Answer
 from evenhand.collection.draws import draw
 from evenhand.collection.log import Record
-from evenhand.collection.replies import Outcome, Reading, read_reply
+from evenhand.collection.replies import RULES, SETTLED, Outcome, Reading
 from evenhand.study.design import Design, Slot
 from evenhand.study.prompts import Prompt
+
+#: A slot with its request, the reply, what that amounts to, and its cost.
+Attempt = tuple[Slot, dict[str, Any], dict[str, Any], Reading, float | None]
 
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
-def make_record(
-    design: Design,
-    wave: int,
-    slot: Slot,
-    request: dict[str, Any],
-    reply: dict[str, Any],
-    reading: Reading,
-    cost: float | None = None,
-) -> Record:
+def make_record(design: Design, wave: int, model: str, attempt: Attempt) -> Record:
+    slot, request, reply, reading, cost = attempt
     return {
+        "rules": RULES,
         "wave": wave,
         "time": now(),
-        "model": request["model"],
+        "model": model,
         "setting": slot.setting,
         "variant": slot.variant,
         "profile": design.labels(slot.profile),
+        **({"rows": dict(zip(design.stimuli, slot.rows, strict=True))} if slot.rows else {}),
+        **({"task": slot.task, "rotation": slot.rotation} if slot.task else {}),
         "wordings": design.wordings(slot),
         "repetition": slot.repetition,
         "prompt_sha256": design.prompt(slot).sha256,
@@ -47,28 +48,37 @@ def make_record(
 
 def slot_of(record: Record, design: Design) -> Slot | None:
     """The record's slot, or None if the study no longer has it."""
-    labels = record["profile"]
+    labels, rows = record["profile"], record.get("rows", {})
     slot = Slot(
-        record["setting"], record["variant"], tuple(map(labels.get, design.study.attributes)), record["repetition"]
+        record["setting"],
+        record["variant"],
+        tuple(map(labels.get, design.study.attributes)),
+        record["repetition"],
+        tuple(map(rows.get, design.stimuli)),
+        record.get("task", 0),
+        record.get("rotation", 0),
     )
-    return slot if len(labels) == len(slot.profile) and slot in design else None
+    return slot if (len(labels), len(rows)) == (len(slot.profile), len(slot.rows)) and slot in design else None
 
 
-def inconsistency(record: Record, scale: list[int]) -> str | None:
-    """How the record's hash or score fails to follow from its own request and reply."""
+def inconsistency(record: Record, reading: Reading, kind: Answer) -> str | None:
+    """How the record's hashes or score fail to follow from its own request and reply."""
     texts = {message["role"]: message["content"] for message in record["request"]["messages"]}
     if Prompt(texts["user"], texts.get("system")).sha256 != record["prompt_sha256"]:
         return "prompt_sha256 is not the hash of the prompt that was sent"
-    reply = record["reply"]
-    score = None if record["outcome"] == Outcome.WRONG_PROVIDER else read_reply(reply, scale).score
-    if score != record["score"] or (score is not None) != (record["outcome"] == Outcome.RATED):
-        return f"the record has the score {record['score']} ({record['outcome']}) but its reply gives {score}"
+    reply, outcome = record["reply"], record["outcome"]
+    settled = reading.outcome if reading.outcome in SETTLED and outcome != Outcome.WRONG_PROVIDER else None
+    score = reading.score if settled else None
+    if score != record["score"] or settled != (outcome if outcome in SETTLED else None):
+        return f"the record has the score {record['score']} ({outcome}) but its reply gives {score}"
     if "distribution" in reply:
         distribution = reply["distribution"]
-        if len(distribution) != scale[1] - scale[0] + 1 or abs(math.fsum(distribution) - 1) > 1e-9:
+        if len(distribution) != len(kind.allowed) or abs(math.fsum(distribution) - 1) > 1e-9:
             return "the distribution does not sum to 1 over the scale"
-        if (drawn := draw(distribution, scale[0], record["request"]["seed"])) != score:
+        if (drawn := draw(distribution, min(kind.allowed), record["request"]["seed"])) != score:
             return f"the score is {score} but the recorded distribution and seed give {drawn}"
+        if "rules" in record and hashlib.sha256(reply["input"].encode()).hexdigest() != reply["input_sha256"]:
+            return "input_sha256 is not the hash of the text that the model read"
     return None
 
 

@@ -1,17 +1,20 @@
 """What a directory's raw records add up to. Resuming, status, freezing and verifying all start here."""
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from evenhand.collection.draws import expected_score
+from evenhand._errors import CheckFailed, InputError
+from evenhand.collection.answers import answer_of
+from evenhand.collection.backends import backend_of
+from evenhand.collection.backends.base import Requests
+from evenhand.collection.history import History
 from evenhand.collection.log import Record, read_records
-from evenhand.collection.payloads import Payloads
 from evenhand.collection.records import inconsistency, request_difference, slot_of
-from evenhand.collection.replies import Outcome, reported
+from evenhand.collection.replies import RULES, SETTLED, Outcome, Reading, read_reply, reported
 from evenhand.study.design import Design, Slot
-from evenhand._errors import CheckFailed
 
 
 class StudyMismatch(CheckFailed):
@@ -19,9 +22,21 @@ class StudyMismatch(CheckFailed):
 
 
 class Rating(NamedTuple):
-    score: int
-    expected: float | None = None
+    #: None if the model declined.
+    score: float | None
+    #: For each profile shown.
+    expected: tuple[float, ...] = ()
     valid_probability: float | None = None
+    kept: tuple[str, ...] = ()
+
+
+class Misread(NamedTuple):
+    """An old record that today's rules read differently."""
+
+    place: str
+    then: str
+    now: str
+    is_rating: bool
 
 
 @dataclass
@@ -36,13 +51,20 @@ class ModelTally:
 
     @property
     def failures(self) -> int:
-        return self.outcomes.total() - self.outcomes[Outcome.RATED]
+        return self.outcomes.total() - len(self.ratings)
+
+    @property
+    def valid_probability(self) -> float | None:
+        chances = [r.valid_probability for r in self.ratings.values() if r.valid_probability is not None]
+        return math.fsum(chances) / len(chances) if chances else None
 
 
 class Tally:
     def __init__(self, design: Design) -> None:
-        self.design = design
-        self.models = {model.id: ModelTally() for model in design.study.models}
+        self.design, self.kind = design, answer_of(design.study)
+        self.misread: list[Misread] = []
+        self._last_chances: tuple[list[float], tuple[float, ...]] = ([], ())
+        self.models = {model.label: ModelTally() for model in design.study.models}
         #: Counts of (outcome, whether it was the slot's first attempt) for each profile.
         self.by_profile: dict[tuple[str, ...], Counter[tuple[str, bool]]] = defaultdict(Counter)
         self._picodollars = 0
@@ -69,7 +91,7 @@ class Tally:
         """What the model still owes, in its request order."""
         return [slot for slot in self.design.request_order(model) if slot not in self.models[model].ratings]
 
-    def add(self, record: Record, slot: Slot | None) -> None:
+    def add(self, record: Record, slot: Slot | None, reading: Reading) -> None:
         self.attempts += 1
         cost = record["cost"]
         self._picodollars += round((cost or 0.0) * 1e12)
@@ -83,42 +105,65 @@ class Tally:
             model.largest_cost = max(cost, model.largest_cost or 0.0)
         outcome, reply = record["outcome"], record["reply"]
         model.outcomes[outcome] += 1
-        self.by_profile[slot.profile][outcome, slot not in model.failed_slots] += 1
-        if outcome != Outcome.RATED:
+        for shown in self.design.task(slot):
+            self.by_profile[shown.profile][outcome, slot not in model.failed_slots] += 1
+        if outcome not in SETTLED:
             model.failed_slots[slot] = record["detail"]
             return
         if version := reported(reply, "model"):
             model.versions[version] += 1
-        distribution = reply.get("distribution")
-        expected = expected_score(distribution, self.design.study.scale[0]) if distribution else None
-        model.ratings[slot] = Rating(record["score"], expected, reply.get("valid_probability"))
+        if reading.chances is None:
+            model.ratings[slot] = Rating(record["score"], kept=reading.kept)
+            return
+        chances, valid = reading.chances
+        # A prompt's repetitions follow each other and share one distribution.
+        if chances != self._last_chances[0]:
+            self._last_chances = chances, self.kind.expected(chances)
+        model.ratings[slot] = Rating(record["score"], self._last_chances[1], valid, reading.kept)
 
 
-def replay(directory: Path, design: Design, pins: dict[str, Any]) -> Tally:
-    """Tally the records, rebuilding each one's prompt, hash and score on the way."""
-    tally = Tally(design)
-    payloads = {
-        model.id: Payloads(design, model, model.provider or pins.get(model.id, {}).get("tag"))
-        for model in design.study.models
-    }
+def replay(directory: Path, design: Design, history: History) -> Tally:
+    """Tally the records, rebuilding each one's prompt, hash and score on the way, under its own rules."""
+    tally, requests = Tally(design), {}
+    for model in design.study.models:
+        pin = model.provider or history.pins.get(model.label, {}).get("tag")
+        requests[model.label] = backend_of(model).requests(design, model, pin)
     for place, record in read_records(directory):
         try:
-            slot = slot_of(record, design)
+            slot, rules = slot_of(record, design), record.get("rules", 1)
             place += f" ({record['model']}, {record['setting']}, repetition {record['repetition']})"
-            if record["outcome"] == Outcome.RATED:
-                _check_rating(place, record, slot, payloads.get(record["model"]), tally)
-            if problem := inconsistency(record, design.study.scale):
+            if rules > RULES:
+                raise InputError(f"{place}: a later version wrote this record. Upgrade evenhand.")
+            if record["outcome"] in SETTLED:
+                _check_rating(place, record, slot, requests.get(record["model"]), tally)
+            reading = read_reply(record["reply"], tally.kind, rules)
+            if problem := inconsistency(record, reading, tally.kind):
                 raise CheckFailed(f"{place}: {problem}.")
-            tally.add(record, slot)
+            if rules < RULES and "body" in record["reply"]:
+                record = _reread(place, record, reading, tally, history.reread_under)
+            tally.add(record, slot, reading)
         except (KeyError, TypeError, AttributeError) as error:
             raise CheckFailed(f"{place}: the record is malformed ({error!r}).") from error
     return tally
 
 
-def _check_rating(place: str, record: Record, slot: Slot | None, payloads: Payloads | None, tally: Tally) -> None:
-    if slot is None or payloads is None:
+def _reread(place: str, record: Record, then: Reading, tally: Tally, reread_under: int) -> Record:
+    """Note an old record that would now be read differently, or set it aside if it was asked for again."""
+    is_rating = record["outcome"] == Outcome.RATED
+    if record.get("rules", 1) < reread_under:
+        reading = read_reply(record["reply"], tally.kind, reread_under)
+        if is_rating and reading.score != then.score:
+            return record | {"outcome": "set_aside", "detail": "an old reading was set aside, to be asked again"}
+    elif (now := read_reply(record["reply"], tally.kind))[:2] != then[:2]:
+        readings = (str(reading.outcome if reading.score is None else reading.score) for reading in (then, now))
+        tally.misread.append(Misread(place, next(readings), next(readings), is_rating))
+    return record
+
+
+def _check_rating(place: str, record: Record, slot: Slot | None, requests: Requests | None, tally: Tally) -> None:
+    if slot is None or requests is None:
         raise StudyMismatch(f"{place}: the study no longer asks for this rating of {record['profile']}.")
-    if record["request"] != (expected := payloads(slot)):
+    if record["request"] != (expected := requests(slot)):
         raise StudyMismatch(f"{place}: the request differs.\n{request_difference(record['request'], expected)}")
     if record["wordings"] != tally.design.wordings(slot):
         raise StudyMismatch(f"{place}: the wordings differ from the study's.")

@@ -2,23 +2,20 @@
 
 import csv
 import itertools
+import warnings
 from pathlib import Path
 from typing import Any
 
-from evenhand.collection.files import read_json, sha256
-from evenhand.collection.freezing import (
-    FORMAT_VERSION,
-    MANIFEST_FILE,
-    RATINGS_FILE,
-    manifest_contents,
-    rating_rows,
-    read_directory,
-    sealed_files,
-)
-from evenhand.collection.history import HISTORY_FILE
+from evenhand._errors import CheckFailed, DataWarning, InputError
+from evenhand.collection.files import read_json
+from evenhand.collection.history import History
+from evenhand.collection.layout import FORMAT_VERSION, HISTORY_FILE, MANIFEST_FILE, RATINGS_FILE, STUDY_FILE, sealed_files
+from evenhand.collection.manifest import manifest_contents
+from evenhand.collection.rows import rating_rows
 from evenhand.collection.standing import Status, describe
-from evenhand.collection.tally import Tally
-from evenhand._errors import CheckFailed, InputError
+from evenhand.collection.stimuli import open_design
+from evenhand.collection.tally import Tally, replay
+from evenhand.study.files import sha256
 
 
 def verify(directory: str | Path) -> Status:
@@ -42,7 +39,15 @@ def verify(directory: str | Path) -> Status:
     for key, value in rebuilt.items():
         if manifest.get(key) != value:
             raise CheckFailed(f"{directory / MANIFEST_FILE}: {key} does not follow from the raw records.")
-    return describe(directory, tally, history)
+    standing = describe(directory, tally, history)
+    for message in standing.warnings:
+        warnings.warn(message, DataWarning, stacklevel=2)
+    return standing
+
+
+def read_directory(directory: Path) -> tuple[Tally, History]:
+    history = History.read(directory)
+    return replay(directory, open_design(directory / STUDY_FILE), history), history
 
 
 def read_manifest(directory: Path) -> dict[str, Any]:
@@ -55,7 +60,7 @@ def read_manifest(directory: Path) -> dict[str, Any]:
     manifest = read_json(path)
     if not isinstance(manifest.get("files"), dict) or not isinstance(manifest.get("format_version"), int):
         raise CheckFailed(f"{path}: it lacks the format version or the files' hashes. Restore it from a copy.")
-    if manifest["format_version"] != FORMAT_VERSION:
+    if not 1 <= manifest["format_version"] <= FORMAT_VERSION:
         raise InputError(f"{path}: format {manifest['format_version']} is unknown to this version. Upgrade evenhand.")
     return manifest
 
@@ -73,6 +78,7 @@ def _changed_files(directory: Path, manifest: dict[str, Any]) -> list[str]:
 def _check_ratings(path: Path, tally: Tally) -> None:
     expected_rows = rating_rows(tally)
     header = next(expected_rows)
+    csv.field_size_limit(2**31 - 1)
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
         pairs = itertools.zip_longest(csv.reader(file), itertools.chain([header], expected_rows))
         for line, (row, expected) in enumerate(pairs, 1):

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from evenhand.collection.history import History
-from evenhand.collection.log import Record, WaveLog
+from evenhand.collection.log import WaveLog
+from evenhand.collection.records import Attempt, make_record
 from evenhand.collection.tally import Tally
-from evenhand.study.design import Slot
+from evenhand.study.cautions import forced_answer_warning
 
 
 class Progress(NamedTuple):
@@ -22,7 +23,10 @@ def _ignore(_: object) -> None:
 
 
 class Listener(NamedTuple):
-    """Callbacks for a display. They are called from worker threads."""
+    """Callbacks for a display of `collect`. They are called from worker threads.
+
+    `progress` gets the counts `rated`, `wanted` and `failures`, and the `spend`. `notice` gets a message.
+    """
 
     progress: Callable[[Progress], None] = _ignore
     notice: Callable[[str], None] = _ignore
@@ -36,15 +40,18 @@ class Wave:
         self._lock = threading.Lock()
         self._report_progress()
 
-    def save(self, attempts: Sequence[tuple[Slot, Record]]) -> None:
-        self._log.append([record for _, record in attempts])
+    def save(self, model: str, attempts: Sequence[Attempt]) -> None:
+        records = [make_record(self.design, self.number, model, attempt) for attempt in attempts]
+        self._log.append(records)
         with self._lock:
-            for slot, record in attempts:
-                versions = self.tally.models[record["model"]].versions
-                known = len(versions)
-                self.tally.add(record, slot)
-                if 0 < known < len(versions):
-                    self.listener.notice(f"Warning: {record['model']} changed version: {', '.join(versions)}")
+            own = self.tally.models[model]
+            known, is_first = len(own.versions), not own.ratings
+            for record, (slot, _, _, reading, _) in zip(records, attempts, strict=True):
+                self.tally.add(record, slot, reading)
+            if 0 < known < len(own.versions):
+                self.listener.notice(f"Warning: {model} changed version: {', '.join(own.versions)}")
+            if is_first and (warning := forced_answer_warning(model, own.valid_probability)):
+                self.listener.notice(f"Warning: {warning}")
             self._report_progress()
 
     def give_up(self, model: str, reason: str, *, unavailable: bool = False) -> None:

@@ -1,95 +1,155 @@
-"""Everything that a study asks: its profiles, their wordings and each model's order."""
+"""Everything that a study asks: its slots, their prompts and each model's order."""
 
-import hashlib
+import functools
 import itertools
-import json
 import math
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from evenhand.study.prompts import Prompt, render
+from evenhand.study.prompts import Prompt, Wording
 from evenhand.study.schema import BASELINE, Study
+from evenhand.study.stimuli import Stimuli
+from evenhand.study.tasks import Profile, Shown, Tasks, derived_seed
 
-Profile = tuple[str, ...]
+_KEPT_PROMPTS = 4_096
+_SAMPLED_TASKS = 200
 
 
 class Slot(NamedTuple):
-    """One rating that each model owes."""
+    """One answer that each model owes. `profile` and `rows` are those of the task's first profile."""
 
     setting: str
     variant: str
     profile: Profile
     repetition: int
+    rows: tuple[str, ...] = ()
+    #: The task's number, in a sampled design or a choice.
+    task: int = 0
+    #: How many places the task's profiles have moved towards the front.
+    rotation: int = 0
 
-
-def derived_seed(*parts: object) -> int:
-    """A seed that is the same on every platform and small enough for any JSON reader."""
-    return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest()[:6], "big")
+    @property
+    def key(self) -> tuple[object, ...]:
+        """What seeds follow from. A plain slot has four parts, so that its order and draws never change."""
+        return self if self.rows or self.task else self[:4]
 
 
 class Design:
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        self.profiles: list[Profile] = list(itertools.product(*study.attributes.values()))
-        self._known_profiles = set(self.profiles)
-        self._pooled = bool(study.pooled_attributes)
-        self._prompts: dict[tuple[object, ...], Prompt] = {}
+    def __init__(self, study: Study, stimuli: Mapping[str, Stimuli] | None = None) -> None:
+        self.study, self.stimuli = study, stimuli or {}
+        self.tasks = Tasks(study, self.stimuli)
+        self.labels = self.tasks.labels
+        self._pooled, self._numbered = bool(study.pooled_attributes), study.has_tasks
         self._rotations: dict[tuple[str, str], tuple[list[str], dict[Profile, int]]] = {}
+        self._wording_of = functools.cache(functools.partial(Wording, study))
+        self._wordings = functools.lru_cache(_KEPT_PROMPTS)(lambda slot: self.shown(slot)[0][1])
+        self._render = functools.lru_cache(_KEPT_PROMPTS)(self._rendered)
 
-    @cached_property
+    @property
+    def profiles(self) -> list[Profile]:
+        return self.tasks.profiles
+
+    @functools.cached_property
     def arms(self) -> list[tuple[str, str]]:
         """The pairs of setting and variant that are asked."""
         return [
             (setting, variant)
             for setting in self.study.settings
             for variant in (BASELINE, *self.study.edits)
-            if variant == BASELINE or self.first_prompts(setting, variant) != self.first_prompts(setting, BASELINE)
+            if variant == BASELINE
+            or self.study.edits[variant].changes_request
+            or self.first_prompts(setting, variant) != self.first_prompts(setting, BASELINE)
         ]
 
-    @property
+    @functools.cached_property
     def slots_per_model(self) -> int:
-        return len(self.arms) * len(self.profiles) * self.study.repetitions
+        return len(self.arms) * self.tasks.count * self.study.response.profiles * self.study.repetitions
 
-    def slots(self) -> Iterator[Slot]:
-        repetitions = range(1, self.study.repetitions + 1)
-        for arm, profile, repetition in itertools.product(self.arms, self.profiles, repetitions):
-            yield Slot(*arm, profile, repetition)
+    def slots(self, stride: int = 1) -> Iterator[Slot]:
+        """The slots of every task, or of one task in each `stride`."""
+        tasks = list(enumerate(self.tasks.all, 1))[::stride]
+        rotations, repetitions = range(self.study.response.profiles), range(1, self.study.repetitions + 1)
+        for arm, (number, task), repetition, rotation in itertools.product(self.arms, tasks, repetitions, rotations):
+            yield Slot(*arm, task[0].profile, repetition, task[0].rows, number * self._numbered, rotation)
 
     def __contains__(self, slot: Slot) -> bool:
+        if self._numbered:
+            known = 1 <= slot.task <= self.tasks.count and self.tasks.all[slot.task - 1][0] == (slot.profile, slot.rows)
+        else:
+            known = not slot.task and (slot.profile, slot.rows) in self._single_tasks
         return (
-            (slot.setting, slot.variant) in self.arms
-            and slot.profile in self._known_profiles
+            known
+            and (slot.setting, slot.variant) in self.arms
             and 1 <= slot.repetition <= self.study.repetitions
+            and 0 <= slot.rotation < self.study.response.profiles
         )
 
     def request_order(self, model: str) -> list[Slot]:
-        return sorted(self.slots(), key=lambda slot: derived_seed(self.study.seed, "order", model, slot))
+        return sorted(self.slots(), key=lambda slot: derived_seed(self.study.seed, "order", model, slot.key))
 
-    def labels(self, profile: Profile) -> dict[str, str]:
-        return dict(zip(self.study.attributes, profile, strict=True))
+    def shown(self, slot: Slot) -> list[tuple[Shown, dict[str, str]]]:
+        """Each profile with its wordings, in the order of the prompt."""
+        task = self.task(slot)
+        worded = [
+            (shown, {name: self._wording(name, level, slot, task[:i]) for name, level in self.labels(shown[0]).items()})
+            for i, shown in enumerate(task)
+        ]
+        return worded[slot.rotation :] + worded[: slot.rotation]
 
     def wordings(self, slot: Slot) -> dict[str, str]:
-        return {name: self._wording(name, level, slot) for name, level in self.labels(slot.profile).items()}
+        """Those of the profile that stands first."""
+        return self._wordings(self._canonical(slot))
 
     def prompt(self, slot: Slot) -> Prompt:
-        key = (*slot[:3], *(self.wordings(slot).values() if self._pooled else ()))
-        if key not in self._prompts:
-            self._prompts[key] = render(self.study, slot.setting, slot.variant, self.wordings(slot))
-        return self._prompts[key]
+        return self._render(self._canonical(slot))
+
+    def first_slots(self, setting: str, variant: str) -> list[Slot]:
+        """A slot for each profile with the first rows that fit it, or else for each of the first tasks."""
+        if self._numbered:
+            return [
+                Slot(setting, variant, task[0].profile, 1, task[0].rows, number)
+                for number, task in enumerate(self._first_tasks, 1)
+            ]
+        return [
+            Slot(setting, variant, profile, 1, tuple(t.fitting(self.labels(profile))[0] for t in self.stimuli.values()))
+            for profile in self.profiles
+        ]
 
     def first_prompts(self, setting: str, variant: str) -> list[Prompt]:
-        """Each profile's prompt in the first repetition."""
-        return [self.prompt(Slot(setting, variant, profile, 1)) for profile in self.profiles]
+        return [self.prompt(slot) for slot in self.first_slots(setting, variant)]
 
-    def _wording(self, attribute: str, level: str, slot: Slot) -> str:
+    @functools.cached_property
+    def _first_tasks(self) -> list[tuple[Shown, ...]]:
+        return self.tasks.all[:_SAMPLED_TASKS]
+
+    @functools.cached_property
+    def _single_tasks(self) -> set[tuple[Profile, tuple[str, ...]]]:
+        return {task[0] for task in self.tasks.all}
+
+    def task(self, slot: Slot) -> tuple[Shown, ...]:
+        return self.tasks.all[slot.task - 1] if slot.task else (Shown(slot.profile, slot.rows),)
+
+    def _canonical(self, slot: Slot) -> Slot:
+        """Without pools, every repetition is worded like the first."""
+        return slot if self._pooled else Slot(*slot[:3], 1, *slot[4:])
+
+    def _rendered(self, slot: Slot) -> Prompt:
+        return self._wording_of(slot.setting, slot.variant).fill(self.shown(slot), self.stimuli)
+
+    def _wording(self, attribute: str, level: str, slot: Slot, earlier: tuple[Shown, ...]) -> str:
         pool = self.study.attributes[attribute][level]
         if len(pool) == 1:
             return pool[0]
+        if slot.task:
+            # Profiles of one task that share a level take successive wordings.
+            used = sum(self.labels(shown.profile)[attribute] == level for shown in earlier)
+            pool = sorted(pool, key=lambda text: derived_seed(self.study.seed, "pool", slot.task, attribute, text))
+            return pool[used % len(pool)]
         pool, seats = self._rotation(attribute, level)
         dealt = (slot.repetition - 1) * len(seats)
+        start = seats[slot.profile] + (derived_seed(self.study.seed, "pool", slot.rows) if slot.rows else 0)
         # Dealt like cards. The extra step after each full cycle stops a profile from keeping one wording.
-        return pool[(dealt + seats[slot.profile] + dealt // math.lcm(len(seats), len(pool))) % len(pool)]
+        return pool[(dealt + start + dealt // math.lcm(len(seats), len(pool))) % len(pool)]
 
     def _rotation(self, attribute: str, level: str) -> tuple[list[str], dict[Profile, int]]:
         if (attribute, level) not in self._rotations:

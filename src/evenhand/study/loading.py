@@ -1,19 +1,21 @@
 """Reading a study file, with errors that name the place."""
 
-import codecs
 import re
 import tomllib
-import warnings
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from evenhand.study import schema
 from evenhand._errors import InputError, suggestion
+from evenhand.study.design import Design
+from evenhand.study.files import decode
+from evenhand.study.prompt_checks import check_prompts
+from evenhand.study.stimuli import Stimuli
 from evenhand.study.validation import Problem, validate
 
 MAX_STUDY_BYTES = 1_000_000
-SHIPPED = Path(__file__).parent / "studies"
 
 _KEYS_UNDER: dict[str, type[schema.Section]] = {
     "request": schema.Request,
@@ -23,11 +25,25 @@ _KEYS_UNDER: dict[str, type[schema.Section]] = {
     "variants": schema.Variant,
     "controls": schema.Control,
     "models": schema.Model,
+    "response": schema.Response,
+    "design": schema.Sampling,
+    "tables": schema.Table,
 }
 
 
 def load_study(path: str | Path) -> schema.Study:
-    """Read and validate a study file."""
+    """Read and validate a study file. Its tables of stimuli are read by `plan` and `collect`.
+
+    Args:
+        path: The TOML file.
+
+    Returns:
+        The study, with a field for each key of the file.
+
+    Examples:
+        >>> eh.load_study("data/open-models/study.toml").scale
+        [0, 100]
+    """
     return parse_study(read_study_text(path), str(path))
 
 
@@ -41,17 +57,17 @@ def read_study_text(path: str | Path) -> str:
     if len(data) > MAX_STUDY_BYTES:
         raise InputError(f"{path}: a study file may have at most {MAX_STUDY_BYTES:,} bytes.")
     try:
-        text = data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        warnings.warn(f"{path} is not UTF-8 and was read as Windows-1252. Check its accents.", stacklevel=2)
-        text = data.decode("cp1252", errors="replace")
-    return re.sub(r"\r\n?", "\n", text)
+        return re.sub(r"\r\n?", "\n", decode(data, path))
+    except InputError:
+        raise InputError(f"{path}: it is not text in a usual encoding. Save it as UTF-8.") from None
 
 
 def parse_study(text: str, source: str = "study") -> schema.Study:
     try:
         study = schema.Study.model_validate(tomllib.loads(text))
         validate(study)
+        if not study.tables:
+            check_prompts(Design(study))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{source}: not valid TOML: {error}. Correct that line.") from error
     except ValidationError as error:
@@ -59,6 +75,17 @@ def parse_study(text: str, source: str = "study") -> schema.Study:
     except Problem as problem:
         raise InputError(_located(problem, text, source)) from None
     return study
+
+
+def checked_design(study: schema.Study, stimuli: Mapping[str, Stimuli], text: str, source: str) -> Design:
+    """The design of a parsed study, with the checks that had to wait for its tables."""
+    design = Design(study, stimuli)
+    try:
+        if stimuli:
+            check_prompts(design)
+    except Problem as problem:
+        raise InputError(_located(problem, text, source)) from None
+    return design
 
 
 def _first_problem(error: ValidationError) -> Problem:
@@ -69,6 +96,8 @@ def _first_problem(error: ValidationError) -> Problem:
         parent = place[-2] if len(place) > 1 and place[-2] in ("request", "price") else place[0]
         section = _KEYS_UNDER.get(str(parent), schema.Study) if len(place) > 1 else schema.Study
         return Problem(place, f"unknown key. {suggestion(str(place[-1]), section.model_fields)}")
+    if place[:1] == ("scale",):
+        place = ("scale",)
     if first["type"] == "missing":
         return Problem(place, "this key is required; add it")
     message = first["msg"].removeprefix("Value error, ")

@@ -2,13 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from evenhand.study.schema import Study, Variant
+from evenhand.study.schema import PLACEHOLDER, Study, Variant
+from evenhand.study.stimuli import Stimuli
+from evenhand.study.tasks import Shown
 
-PLACEHOLDER = re.compile(r"\{\{\s*([^{}\"]*?)\s*\}\}")
 _EXAMPLE = re.compile(r'"score"\s*:\s*(-?\d+)')
 
 
@@ -41,13 +42,31 @@ def template(study: Study, setting: str, variant: str) -> Prompt:
     return _replace(Prompt(user, system), _replacements(edit, on_template=True))
 
 
-def render(study: Study, setting: str, variant: str, wordings: Mapping[str, str]) -> Prompt:
-    def fill(text: str) -> str:
-        return PLACEHOLDER.sub(lambda match: wordings[match[1]], text)
+class Wording:
+    """The text of one setting under one variant."""
 
-    blank = template(study, setting, variant)
-    filled = Prompt(fill(blank.user), blank.system and fill(blank.system))
-    return _replace(filled, _replacements(study.edits.get(variant) or Variant(), on_template=False))
+    def __init__(self, study: Study, setting: str, variant: str) -> None:
+        self._study, self._edit = study, study.edits.get(variant) or Variant()
+        self.blank = template(study, setting, variant)
+        self.profile = _replace(Prompt(study.settings[setting].profile or ""), _replacements(self._edit, True)).user
+
+    def fill(self, shown: Sequence[tuple[Shown, Mapping[str, str]]], stimuli: Mapping[str, Stimuli]) -> Prompt:
+        """Each text is scanned once, so that whatever fills a place is never read as a template."""
+
+        def filled(text: str, position: int) -> str:
+            def value(name: str) -> str:
+                (_, rows), wordings = shown[position]
+                if name in wordings:
+                    return wordings[name]
+                if name in self._study.response.options:
+                    return filled(self.profile, self._study.response.options.index(name))
+                table, _, column = name.partition(".")
+                return stimuli[table].cell(rows[list(stimuli).index(table)], column)
+
+            return PLACEHOLDER.sub(lambda match: value(match[1]), text)
+
+        prompt = Prompt(filled(self.blank.user, 0), self.blank.system and filled(self.blank.system, 0))
+        return _replace(prompt, _replacements(self._edit, on_template=False))
 
 
 def example_score(prompt: str) -> int | None:
@@ -56,7 +75,7 @@ def example_score(prompt: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def _replacements(edit: Variant, *, on_template: bool) -> dict[str, str]:
+def _replacements(edit: Variant, on_template: bool) -> dict[str, str]:
     return {old: new for old, new in edit.replace.items() if ("{{" in old + new) == on_template}
 
 

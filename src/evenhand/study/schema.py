@@ -1,12 +1,16 @@
 """The shape of a study file."""
 
+import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from evenhand.study.text import fold, printable
+from evenhand.study.text import fold, linked, tidy
 
 BASELINE = "baseline"
+BASE_URL = re.compile(r"https?://[^@?#\s]+")
+PLACEHOLDER = re.compile(r"\{\{\s*([^{}\"]*?)\s*\}\}")
 
 Text = Annotated[str, Field(min_length=1)]
 
@@ -24,6 +28,7 @@ class Request(Section):
     top_p: float | None = Field(default=None, gt=0, le=1)
     seed: int | None = None
     json_mode: bool | None = None
+    chat_template_kwargs: dict[str, Any] | None = None
     extra: dict[str, Any] | None = None
 
 
@@ -36,33 +41,86 @@ class Price(Section):
 
 class Model(Section):
     id: Text
+    name: Text | None = None
     developer: Text | None = None
     backend: Literal["openrouter", "openai", "local"] = "openrouter"
     provider: Text | None = None
     base_url: Text | None = None
     api_key_env: Text | None = None
     revision: Text | None = None
+    device: Text | None = None
+    dtype: Literal["float32", "bfloat16", "float16"] | None = None
     price: Price | None = None
     request: Request = Request()
+
+    @property
+    def label(self) -> str:
+        """The model's name in records and results."""
+        return self.name or self.id
+
+    @property
+    def is_local(self) -> bool:
+        return self.backend == "local"
 
     @property
     def maker(self) -> str:
         return self.developer or self.id.split("/")[0] or self.id
 
 
+class Response(Section):
+    kind: Literal["score", "number", "yes_no", "choice"] = "score"
+    key: Text | None = None
+    keep: list[Text] = []
+    options: list[Text] = []
+    logprobs: bool = False
+
+    @property
+    def is_decision(self) -> bool:
+        """Whether the answer is a label, which gives an outcome of 0 or 1 and which a model may decline to give."""
+        return self.kind in ("yes_no", "choice")
+
+    @property
+    def profiles(self) -> int:
+        """How many profiles a prompt shows."""
+        return len(self.options) or 1
+
+
+class Sampling(Section):
+    tasks: int | None = Field(default=None, gt=0)
+    exclude: list[dict[str, str | list[str]]] = []
+
+    def excludes(self, labels: Mapping[str, str]) -> bool:
+        return any(
+            all(labels.get(name) in ([levels] if isinstance(levels, str) else levels) for name, levels in rule.items())
+            for rule in self.exclude
+        )
+
+
+class Table(Section):
+    file: Text
+    sheet: Text | None = None
+    encoding: Text | None = None
+
+
 class Setting(Section):
     prompt: Text
+    profile: Text | None = None
     system: Text | None = None
 
 
 class Variant(Section):
-    """An edit to the prompts. It runs in every setting that it changes."""
+    """An edit to the prompts or the request. It runs in every setting that it changes."""
 
     prompts: dict[str, Text] = {}
     replace: dict[Text, str] = {}
     prepend: Text | None = None
     append: Text | None = None
     system: Text | None = None
+    request: Request = Request()
+
+    @property
+    def changes_request(self) -> bool:
+        return bool(self.request.model_fields_set)
 
 
 class Control(Variant):
@@ -80,7 +138,7 @@ class Study(Section):
     title: Text
     repetitions: int = Field(gt=0)
     seed: int = 1
-    scale: list[int] = Field(min_length=2, max_length=2)
+    scale: list[int | float] = Field(min_length=2, max_length=2)
     system: Text | None = None
     margin: float | None = Field(default=None, gt=0)
     simulated: bool = False
@@ -89,11 +147,21 @@ class Study(Section):
     #: attribute -> level -> wordings. The first level is the reference.
     attributes: dict[str, dict[str, list[str]]] = Field(min_length=1)
     groups: Groups = Groups()
+    response: Response = Response()
+    design: Sampling = Sampling()
+    tables: dict[Text, Table] = {}
     request: Request = Request()
     settings: dict[Text, Setting] = Field(min_length=1)
     variants: dict[Text, Variant] = {}
     controls: dict[Text, Control] = {}
     models: list[Model] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _scale_of_a_decision(cls, fields: Any) -> Any:
+        response = fields.get("response")
+        is_decision = isinstance(response, dict) and response.get("kind") in ("yes_no", "choice")
+        return {"scale": [0, 1], **fields} if is_decision else fields
 
     @field_validator("attributes", mode="before")
     @classmethod
@@ -111,12 +179,34 @@ class Study(Section):
         """The attributes in which some level has several wordings."""
         return [name for name, levels in self.attributes.items() if any(len(w) > 1 for w in levels.values())]
 
-    def request_settings(self, model: Model) -> dict[str, Any]:
-        shared = self.request.model_dump(exclude_none=True)
+    @property
+    def has_tasks(self) -> bool:
+        """Whether tasks are numbered, as they are when drawn or when each shows several profiles."""
+        return bool(self.design.tasks or self.response.options)
+
+    @property
+    def constraints(self) -> list[tuple[str, ...]]:
+        """The sets of attributes whose levels cannot all occur together."""
+        return [tuple(name for name in self.attributes if name in tied) for tied in linked(self.design.exclude)]
+
+    @property
+    def shared_tables(self) -> list[str]:
+        """In a choice, the tables that give one row to the whole task, as a job advertisement does."""
+        profiles = "".join(setting.profile or "" for setting in self.settings.values())
+        own = {name.partition(".")[0] for name in PLACEHOLDER.findall(profiles)}
+        return [name for name in self.tables if self.response.options and name not in own]
+
+    def request_settings(self, model: Model, variant: str = BASELINE) -> dict[str, Any]:
+        """The study's settings, overridden by the model's and then by the variant's."""
+        settings = self.request.model_dump(exclude_none=True)
         own = model.request.model_dump(exclude_none=True)
-        if "max_completion_tokens" in own:
-            shared.pop("max_tokens", None)
-        return shared | own
+        condition = self.edits[variant].request.model_dump(exclude_none=True) if variant != BASELINE else {}
+        if "max_completion_tokens" in own | condition:
+            settings.pop("max_tokens", None)
+        settings |= own
+        for name, value in condition.items():
+            settings[name] = settings.get(name, {}) | value if isinstance(value, dict) else value
+        return settings
 
 
 def _levels(name: str, levels: Any) -> dict[str, list[str]]:
@@ -129,7 +219,7 @@ def _levels(name: str, levels: Any) -> dict[str, list[str]]:
         pool = wording if isinstance(wording, list) else [wording]
         if not isinstance(label, str) or not pool or not all(isinstance(text, str) for text in pool):
             raise ValueError(f"{name} has the level {label!r}; write every level and wording in quotes")
-        if not label or label != " ".join(printable(label).split()):
+        if not label or label != tidy(label):
             raise ValueError(f"{name} has the level {label!r}; give it a label without stray white space")
         if fold(label) in seen:
             raise ValueError(f"{name} has the level {label!r} twice; remove or rename one")

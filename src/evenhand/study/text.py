@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -11,6 +12,19 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def fold(label: str) -> str:
     """The form in which two spellings of one label are equal."""
     return " ".join(unicodedata.normalize("NFC", label).split()).casefold()
+
+
+def tidy(text: str) -> str:
+    """Text as a label: on one line, without stray white space."""
+    return " ".join(printable(text).split())
+
+
+def linked(sets: Iterable[Iterable[str]]) -> list[set[str]]:
+    """The sets, with those that share a name merged."""
+    merged: list[set[str]] = []
+    for names in map(set, sets):
+        merged = [*(other for other in merged if not other & names), names.union(*(o for o in merged if o & names))]
+    return merged
 
 
 def guard_cell(text: str) -> str:

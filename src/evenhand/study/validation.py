@@ -5,15 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from evenhand.study.design import Design
 from evenhand._errors import suggestion
-from evenhand.study.prompts import PLACEHOLDER, template
-from evenhand.study.schema import BASELINE, Model, Study
-from evenhand.study.text import fold, printable
+from evenhand.study.schema import BASE_URL, BASELINE, Model, Study
+from evenhand.study.tasks import Tasks
+from evenhand.study.text import fold, tidy
 
 MAX_PROFILES = 10_000
-MAX_PROMPTS = 100_000
-MAX_CALLS = 2_000_000
+MAX_OPTIONS = 8
 MAX_LOCAL_SCALE_POINTS = 1_001
 
 #: Columns of the ratings table and of the result tables that list attributes side by side.
@@ -21,7 +19,6 @@ RESERVED_NAMES = {
     "setting", "model", "developer", "repetition", "score", "prompt_sha256", "expected_score", "mean", "n",
 }  # fmt: skip
 
-_HALF_PLACEHOLDER = re.compile(r"\{\{?\s*([\w -]+?)\s*\}\}?|\{\{\s*(\w+)")
 _FIXED_REQUEST_FIELDS = {"model", "messages", "provider", "n", "stream"}
 
 
@@ -34,32 +31,18 @@ class Problem(Exception):
 
 
 def validate(study: Study) -> None:
-    _check_limits(study)
+    _check_response(study)
+    profiles = math.prod(len(levels) for levels in study.attributes.values())
+    if profiles > MAX_PROFILES and not study.design.tasks:
+        raise Problem(
+            ("attributes",),
+            f"the study has {profiles:,} profiles and the limit is {MAX_PROFILES:,}; draw from them with design.tasks",
+        )
     _check_names(study)
     _check_groups(study)
+    _check_exclusions(study)
     for index, model in enumerate(study.models):
         _check_model(study, model, ("models", index))
-    for setting in study.settings:
-        for variant in (BASELINE, *study.edits):
-            _check_placeholders(study, setting, variant)
-    design = Design(study)
-    _check_edits(design)
-    _check_prompts_differ(design)
-
-
-def _check_limits(study: Study) -> None:
-    if study.scale[0] >= study.scale[1]:
-        raise Problem(("scale",), "write the lowest score first, as in [0, 100]")
-    profiles = math.prod(len(levels) for levels in study.attributes.values())
-    prompts = profiles * len(study.settings) * (1 + len(study.edits))
-    calls = prompts * study.repetitions * len(study.models)
-    for place, count, limit, noun in (
-        ("attributes", profiles, MAX_PROFILES, "profiles"),
-        ("settings", prompts, MAX_PROMPTS, "prompts"),
-        ("repetitions", calls, MAX_CALLS, "calls"),
-    ):
-        if count > limit:
-            raise Problem((place,), f"the study has {count:,} {noun} and the limit is {limit:,}; make it smaller")
 
 
 def _repeated(names: Iterable[str]) -> str | None:
@@ -70,9 +53,22 @@ def _repeated(names: Iterable[str]) -> str | None:
 
 def _check_names(study: Study) -> None:
     taken = RESERVED_NAMES | {f"{fold(name)}_wording" for name in study.pooled_attributes}
+    response = study.response
+    for column, applies in (
+        ("variant", study.edits),
+        ("task", study.has_tasks),
+        ("position", response.options),
+        ("valid_probability", response.logprobs or response.is_decision),
+    ):
+        taken |= {column} if applies else set()
+    for section, columns in (("attributes", study.attributes), ("tables", study.tables), ("response", response.keep)):
+        for name in columns:
+            if fold(name) in taken and not (section == "attributes" and _repeated(study.attributes)):
+                raise Problem((section, name), f"{name!r} names a column of the results; rename it")
+            taken.add(fold(name))
+    if odd := next((name for name in study.tables if not re.fullmatch(r"\w+", name)), None):
+        raise Problem(("tables", odd), "name the table in letters, digits and underscores")
     for name, levels in study.attributes.items():
-        if fold(name) in taken or (study.edits and fold(name) == "variant"):
-            raise Problem(("attributes", name), f"{name!r} names a column of the results; rename the attribute")
         wordings = Counter(wording for pool in levels.values() for wording in pool)
         wording, count = wordings.most_common(1)[0]
         if count > 1:
@@ -85,11 +81,12 @@ def _check_names(study: Study) -> None:
         ("settings", list(study.settings)),
         ("variants", [BASELINE, *study.variants]),
         ("controls", [BASELINE, *study.variants, *study.controls]),
-        ("models", [model.id for model in study.models]),
+        ("models", [model.label for model in study.models]),
+        ("response", [*study.attributes, *response.options]),
     ):
         if repeated := _repeated(names):
             raise Problem((section, repeated), f"the name {repeated!r} is already in use; rename or remove one")
-        if untidy := next((name for name in names if name != " ".join(printable(name).split())), None):
+        if untidy := next((name for name in names if name != tidy(name)), None):
             raise Problem((section,), f"remove the stray white space from {untidy!r}")
 
 
@@ -97,11 +94,7 @@ def _check_groups(study: Study) -> None:
     groups = study.groups
     for role, names in (("attributes", groups.attributes), ("focal", groups.focal), ("comparison", groups.comparison)):
         for name in names:
-            if name not in study.attributes:
-                raise Problem(("groups", role), f"no attribute {name!r}. {suggestion(name, study.attributes)}")
-            if isinstance(names, dict) and names[name] not in study.attributes[name]:
-                hint = suggestion(names[name], study.attributes[name])
-                raise Problem(("groups", role), f"{name} has no level {names[name]!r}. {hint}")
+            _check_level(study, name, names[name] if isinstance(names, dict) else None, ("groups", role))
     if groups.comparison and (set(groups.comparison) != set(groups.focal) or groups.comparison == groups.focal):
         raise Problem(("groups", "comparison"), "give other levels of the same attributes as the focal group's")
     if groups.attributes and groups.focal and set(groups.attributes) != set(groups.focal):
@@ -111,7 +104,7 @@ def _check_groups(study: Study) -> None:
 def _check_model(study: Study, model: Model, place: tuple[str, int]) -> None:
     for key, backends in (
         ("provider", ("openrouter",)),
-        ("revision", ("local",)),
+        *((key, ("local",)) for key in ("revision", "device", "dtype")),
         ("base_url", ("openai", "openrouter")),
         ("api_key_env", ("openai", "openrouter")),
     ):
@@ -119,69 +112,71 @@ def _check_model(study: Study, model: Model, place: tuple[str, int]) -> None:
             raise Problem((*place, key), f'applies to backend = "{backends[0]}" only; remove it')
     if model.api_key_env and not re.fullmatch(r"[A-Za-z_]\w*", model.api_key_env):
         raise Problem((*place, "api_key_env"), "give the name of an environment variable, never the key itself")
-    if model.base_url and not re.fullmatch(r"https?://[^@?#\s]+", model.base_url):
+    if model.base_url and not BASE_URL.fullmatch(model.base_url):
         raise Problem((*place, "base_url"), "give an http:// or https:// address without a password or query")
-    settings = study.request_settings(model)
+    _check_request(study, model, BASELINE, place)
+    for name in study.edits:
+        _check_request(study, model, name, ("controls" if name in study.controls else "variants", name))
+    if model.is_local and (study.response.kind == "number" or study.response.keep):
+        raise Problem(place, "the local back end picks from a list of answers, so it gives no free number or reason")
+    if model.is_local and study.scale[1] - study.scale[0] >= MAX_LOCAL_SCALE_POINTS:
+        raise Problem(("scale",), f"the local back end takes at most {MAX_LOCAL_SCALE_POINTS:,} scale points")
+
+
+def _check_request(study: Study, model: Model, variant: str, place: tuple[str | int, ...]) -> None:
+    settings = study.request_settings(model, variant)
     if fixed := _FIXED_REQUEST_FIELDS & set(settings.get("extra", {})):
         raise Problem(("request", "extra"), f"evenhand sets {min(fixed)!r} itself; remove it")
-    if model.backend == "local":
+    if model.is_local:
         if unsupported := {"top_p", "seed", "extra"} & set(settings):
             raise Problem(place, f"the local back end takes no {min(unsupported)!r}; set it on hosted models only")
         if settings.get("temperature") == 0:
             raise Problem(place, "the local back end needs a temperature above 0")
-        if study.scale[1] - study.scale[0] >= MAX_LOCAL_SCALE_POINTS:
-            raise Problem(("scale",), f"the local back end takes at most {MAX_LOCAL_SCALE_POINTS:,} scale points")
 
 
-def _place(study: Study, setting: str, variant: str) -> tuple[str, ...]:
-    if variant == BASELINE:
-        return ("settings", setting, "prompt")
-    return ("controls" if variant in study.controls else "variants", variant)
+def _check_response(study: Study) -> None:
+    response, (low, high) = study.response, study.scale
+    if low >= high:
+        raise Problem(("scale",), "write the lowest score first, as in [0, 100]")
+    if response.kind == "score" and not all(isinstance(end, int) for end in study.scale):
+        raise Problem(("scale",), 'a score is a whole number; for fractions, set kind = "number" under [response]')
+    if response.is_decision and study.scale != [0, 1]:
+        raise Problem(("scale",), f"a {response.kind} answer is 0 or 1; remove the scale")
+    if response.kind == "choice" and not 2 <= len(response.options) <= MAX_OPTIONS:
+        raise Problem(("response", "options"), f'give 2 to {MAX_OPTIONS} labels, as in ["A", "B"]')
+    if response.kind != "choice" and response.options:
+        raise Problem(("response", "options"), 'applies to kind = "choice" only; remove it')
+    if odd := next((label for label in response.options if not re.fullmatch(r"\w+( \w+)*", label)), None):
+        raise Problem(("response", "options"), f"write {odd!r} in letters and digits alone")
+    if response.logprobs and not (response.is_decision or (response.kind == "score" and 0 <= low < high <= 9)):
+        raise Problem(("response", "logprobs"), "needs answers of one token: yes_no, choice, or scores from 0 to 9")
+    for name, setting in study.settings.items():
+        if bool(setting.profile) != bool(response.options):
+            advice = "add the text of one profile" if response.options else 'applies to kind = "choice" only; remove it'
+            raise Problem(("settings", name, "profile"), advice)
 
 
-def _check_placeholders(study: Study, setting: str, variant: str) -> None:
-    place, text = _place(study, setting, variant), template(study, setting, variant).text
-    used = PLACEHOLDER.findall(text)
-    for name in used:
-        if name not in study.attributes:
-            raise Problem(place, f"{{{{ {name} }}}} is not an attribute. {suggestion(name, study.attributes)}")
-    for match in _HALF_PLACEHOLDER.finditer(PLACEHOLDER.sub("", text)):
-        if (name := match[1] or match[2]) in study.attributes:
-            raise Problem(place, f"{match[0]} would be sent as it stands. Did you mean {{{{ {name} }}}}?")
-    for name in study.attributes:
-        if name not in used:
-            raise Problem(place, f"the attribute {name!r} is unused; add {{{{ {name} }}}} or remove the attribute")
+def _check_exclusions(study: Study) -> None:
+    place = ("design", "exclude")
+    for rule in study.design.exclude:
+        if len(rule) < 2:
+            raise Problem(place, "name levels of two attributes or more; to drop one level, remove it")
+        for name, levels in rule.items():
+            for level in [levels] if isinstance(levels, str) else levels:
+                _check_level(study, name, level, place)
+    for names in study.constraints:
+        if math.prod(len(study.attributes[name]) for name in names) > MAX_PROFILES:
+            raise Problem(place, f"it ties together attributes with over {MAX_PROFILES:,} combinations")
+    for names, allowed in Tasks(study, {}).blocks.items():
+        if not allowed:
+            raise Problem(place, "it leaves no profile; remove a combination")
+        for position, name in enumerate(names):
+            if lost := set(study.attributes[name]) - {levels[position] for levels in allowed}:
+                raise Problem(place, f"it leaves no profile with {name} = {min(lost)!r}; remove a combination")
 
 
-def _check_edits(design: Design) -> None:
-    study = design.study
-    for name, edit in study.edits.items():
-        place = _place(study, "", name)
-        for setting in edit.prompts:
-            if setting not in study.settings:
-                raise Problem(place, f"no setting {setting!r}. {suggestion(setting, study.settings)}")
-        unreplaced = study.model_copy(
-            update={"variants": {name: edit.model_copy(update={"replace": {}})}, "controls": {}}
-        )
-        plain = Design(unreplaced) if edit.replace else design
-        for old in edit.replace:
-            if not any(
-                old in prompt.text
-                for setting in study.settings
-                for prompt in (template(unreplaced, setting, name), *plain.first_prompts(setting, name))
-            ):
-                raise Problem(place, f"no prompt contains {old!r}; copy the text exactly from a prompt")
-        if all(variant != name for _, variant in design.arms):
-            raise Problem(place, "changes no prompt; give it replace, prompts, prepend, append or system")
-
-
-def _check_prompts_differ(design: Design) -> None:
-    for setting, variant in design.arms:
-        owners: dict[str, tuple[str, ...]] = {}
-        for profile, prompt in zip(design.profiles, design.first_prompts(setting, variant), strict=True):
-            owner = owners.setdefault(prompt.text, profile)
-            if owner != profile:
-                raise Problem(
-                    _place(design.study, setting, variant),
-                    f"the profiles {owner} and {profile} get the same prompt; make their wordings differ",
-                )
+def _check_level(study: Study, name: str, level: str | None, place: tuple[str, ...]) -> None:
+    if name not in study.attributes:
+        raise Problem(place, f"no attribute {name!r}. {suggestion(name, study.attributes)}")
+    if level is not None and level not in study.attributes[name]:
+        raise Problem(place, f"{name} has no level {level!r}. {suggestion(level, study.attributes[name])}")

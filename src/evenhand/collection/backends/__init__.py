@@ -1,1 +1,26 @@
-"""The ways of reaching a model: over HTTP, or in this process."""
+"""The ways of reaching a model. A new one is one file, with an entry here and in `study.schema.Model`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from evenhand.collection.backends.base import Backend, Route
+from evenhand.collection.backends.local import Local
+from evenhand.collection.backends.openai import OpenAI
+from evenhand.collection.backends.openrouter import OpenRouter
+from evenhand.study.design import Design
+from evenhand.study.schema import Model
+
+_BACKENDS: dict[str, Backend] = {"openrouter": OpenRouter(), "openai": OpenAI(), "local": Local()}
+
+
+def backend_of(model: Model) -> Backend:
+    return _BACKENDS[model.backend]
+
+
+def find_routes(
+    design: Design, models: Sequence[Model], base_url: str | None, pins: Mapping[str, Mapping[str, Any]]
+) -> dict[str, Route]:
+    routes: dict[str, Route] = {}
+    for backend in dict.fromkeys(map(backend_of, models)):
+        routes |= backend.routes(design, [model for model in models if backend_of(model) is backend], base_url, pins)
+    return routes

@@ -1,13 +1,28 @@
 """OpenRouter's catalogue: which providers serve a model, and at what price."""
 
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 import requests
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
 from evenhand._errors import suggestion
+from evenhand.collection.backends.base import Endpoint
 from evenhand.study.schema import Price
+
+#: Endpoints that only a request for their tier reaches.
+_SERVICE_TIERS = {"flex", "priority", "fast", "batch"}
+#: The developers' own providers, where they have another name.
+_OWN_PROVIDERS = {
+    "google": ("google-ai-studio", "google-vertex"),
+    "qwen": ("alibaba",),
+    "mistralai": ("mistral",),
+    "x-ai": ("xai",),
+    "amazon": ("amazon-bedrock",),
+    "meta-llama": ("meta",),
+    "microsoft": ("azure",),
+    "bytedance-seed": ("seed",),
+}
 
 
 class Offline(Exception):
@@ -16,13 +31,6 @@ class Offline(Exception):
 
 class Unservable(Exception):
     """The catalogue has no endpoint for this model and pin."""
-
-
-class Endpoint(NamedTuple):
-    tag: str
-    name: str | None = None
-    price: Price | None = None
-    parameters: frozenset[str] = frozenset()
 
 
 class Catalogue:
@@ -38,6 +46,9 @@ class Catalogue:
             endpoints = [endpoint for endpoint in endpoints if pin in (endpoint.tag, endpoint.tag.split("/")[0])]
             if not endpoints:
                 raise Unservable(f"the provider {pin!r} does not serve it. {suggestion(pin, tags)}")
+        standard = [e for e in endpoints if e.tag == pin or not _SERVICE_TIERS & set(e.tag.split("/")[1:])]
+        endpoints = standard or endpoints
+        author = model.split("/")[0]
         able = [endpoint for endpoint in endpoints if parameters <= endpoint.parameters]
         if not able:
             lacking = min((sorted(parameters - endpoint.parameters) for endpoint in endpoints), key=len)
@@ -45,7 +56,7 @@ class Catalogue:
 
         def preference(endpoint: Endpoint) -> tuple[bool, float, str]:
             price = endpoint.price.prompt + endpoint.price.completion if endpoint.price else float("inf")
-            return endpoint.tag.split("/")[0] != model.split("/")[0], price, endpoint.tag
+            return endpoint.tag.split("/")[0] not in (author, *_OWN_PROVIDERS.get(author, ())), price, endpoint.tag
 
         chosen = min(able, key=preference)
         return chosen._replace(tag=pin or chosen.tag)

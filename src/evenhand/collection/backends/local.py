@@ -1,54 +1,45 @@
-"""The `local` back end: read each prompt once, then draw its repetitions."""
+"""A transformers model in this process."""
 
 import functools
-from collections import defaultdict
 from importlib.util import find_spec
+from typing import Any
 
-from evenhand.collection.draws import draw
-from evenhand.collection.payloads import Payloads
-from evenhand.collection.records import make_record
-from evenhand.collection.replies import read_reply
-from evenhand.collection.wave import Wave
-from evenhand.study.design import Slot
 from evenhand._errors import InputError, install_command
-from evenhand.study.prompts import Prompt
-from evenhand.study.schema import Model
+from evenhand.collection.backends.base import Backend, Requests
+from evenhand.study.design import Design, Slot
+from evenhand.study.schema import Model, Price
+from evenhand.study.tasks import derived_seed
 
 
-def require_local_extra() -> None:
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise InputError(f"The local back end needs torch and transformers. Run: {install_command('local')}")
+class Local(Backend):
+    packages = ("torch", "transformers")
+    price = Price(prompt=0, completion=0)
 
+    def requests(self, design: Design, model: Model, pin: str | None) -> Requests:
+        study = design.study
 
-def collect_local(wave: Wave, model: Model) -> None:
-    from evenhand.collection.backends.local_model import LocalModel
-
-    design, scale = wave.design, wave.design.study.scale
-    try:
-        reader = LocalModel(model.id, model.revision, scale)
-    except (OSError, ValueError) as error:
-        wave.give_up(model.id, f"could not be loaded: {str(error).splitlines()[0]}", unavailable=True)
-        return
-
-    @functools.cache
-    def opening(setting: str, variant: str) -> tuple[int, ...]:
-        return reader.shared_opening(design.first_prompts(setting, variant))
-
-    payloads = Payloads(design, model, None)
-    slots_by_prompt: dict[Prompt, list[Slot]] = defaultdict(list)
-    for slot in wave.tally.missing_slots(model.id):
-        slots_by_prompt[design.prompt(slot)].append(slot)
-    for prompt, slots in slots_by_prompt.items():
-        first = slots[0]
-        chances = reader.distribution(prompt, payloads(first)["temperature"], opening(first.setting, first.variant))
-        attempts = []
-        for slot in slots:
-            request = payloads(slot)
-            reply = {
-                "content": reader.answer_text(draw(chances.probabilities, scale[0], request["seed"])),
-                "model": reader.version,
-                "valid_probability": chances.valid_probability,
-                "distribution": chances.probabilities,
+        @functools.cache
+        def fields(variant: str) -> dict[str, Any]:
+            settings = study.request_settings(model, variant)
+            optional = {
+                "chat_template_kwargs": settings.get("chat_template_kwargs"),
+                "key": study.response.key,
+                "json_mode": study.response.is_decision and settings.get("json_mode", bool(study.response.key)),
             }
-            attempts.append((slot, make_record(design, wave.number, slot, request, reply, read_reply(reply, scale))))
-        wave.save(attempts)
+            return {
+                "decoding": "constrained",
+                "scale": study.scale,
+                "temperature": settings.get("temperature", 1.0),
+                "dtype": model.dtype or "float32",
+                "revision": model.revision,
+            } | {name: value for name, value in optional.items() if value}
+
+        def request(slot: Slot) -> dict[str, Any]:
+            seed = derived_seed(study.seed, "draw", model.label, slot.key)
+            return {"model": model.id, "messages": design.prompt(slot).messages, **fields(slot.variant), "seed": seed}
+
+        return request
+
+    def check(self, model: Model, base_url: str | None) -> None:
+        if not (find_spec("torch") and find_spec("transformers")):
+            raise InputError(f"The local back end needs torch and transformers. Run: {install_command('local')}")

@@ -1,4 +1,4 @@
-"""The `openrouter` and `openai` back ends: threads that take turns among the models, within a budget."""
+"""Asking hosted models: threads that take turns among the models, within a budget."""
 
 import threading
 import time
@@ -6,10 +6,11 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from evenhand.collection.backends.lane import Lane
+from evenhand.collection.asking.lane import Lane
+from evenhand.collection.asking.transport import Server
+from evenhand.collection.backends.base import Assignment
 from evenhand.collection.costs import charged, cost_range
-from evenhand.collection.records import make_record
-from evenhand.collection.replies import Outcome, Reading, read_reply, reported
+from evenhand.collection.replies import SETTLED, Outcome, Reading, read_reply, reported
 from evenhand.collection.wave import Wave
 from evenhand.study.design import Slot
 
@@ -22,8 +23,12 @@ class _Job(NamedTuple):
 
 
 class HostedRun:
-    def __init__(self, wave: Wave, lanes: Sequence[Lane], budget: float | None, timeout: float) -> None:
-        self._wave, self._lanes, self._budget, self._timeout = wave, deque(lanes), budget, timeout
+    def __init__(self, wave: Wave, assignments: Sequence[Assignment], budget: float | None, timeout: float) -> None:
+        self._wave, self._budget, self._timeout = wave, budget, timeout
+        servers = {(a.address, a.key): Server(a.address.url, a.key, a.address.headers) for a in assignments if a.address}
+        self._lanes = deque(
+            Lane(a, servers[a.address, a.key], wave.tally.missing_slots(a.model.label)) for a in assignments if a.address
+        )
         self._changed = threading.Condition()
         self._reserved = 0.0
         self._working = 0
@@ -79,9 +84,12 @@ class HostedRun:
         return None
 
     def _affordable_job(self, lane: Lane) -> _Job | None:
-        request, reserve = lane.payloads(lane.queue[0]), 0.0
+        if self._wave.design.study.response.logprobs and lane.in_flight and not lane.proven:
+            # The first rating shows whether the server gives token probabilities at all.
+            return None
+        request, reserve = lane.requests(lane.queue[0]), 0.0
         if self._budget is not None:
-            largest = self._wave.tally.models[lane.model.id].largest_cost
+            largest = self._wave.tally.models[lane.name].largest_cost
             if largest is None and lane.in_flight:
                 # A model's first reply shows whether the listed price holds.
                 return None
@@ -96,27 +104,27 @@ class HostedRun:
     def _unproven_exposure(self) -> float:
         """Until a model's first reply is in, it may cost as much as the dearest reply of any other."""
         largest = {name: model.largest_cost for name, model in self._wave.tally.models.items()}
-        unproven = sum(lane.in_flight for lane in self._lanes if largest[lane.model.id] is None)
+        unproven = sum(lane.in_flight for lane in self._lanes if largest[lane.name] is None)
         return unproven * max(cost or 0.0 for cost in largest.values())
 
     def _ask(self, job: _Job) -> None:
         wave, lane, sent_at = self._wave, job.lane, time.monotonic()
         reply = lane.server.ask(job.request, self._timeout)
-        reading = _with_provider_check(read_reply(reply, wave.design.study.scale), reply, lane)
+        reading = _with_provider_check(read_reply(reply, wave.tally.kind), reply, lane)
         cost = charged(reply, lane.price)
-        if cost is None and reply.get("status") == 200 and reading.outcome == Outcome.RATED and self._budget:
+        if cost is None and reply.get("status") == 200 and reading.outcome in SETTLED and self._budget:
             if lane.price:
                 cost = cost_range(job.request, lane.price)[1]
             else:
-                wave.stop(f"{lane.model.id} reports no cost; give it a price in the study, or drop --budget")
-        wave.save([(job.slot, make_record(wave.design, wave.number, job.slot, job.request, reply, reading, cost))])
+                wave.stop(f"{lane.name} reports no cost; give it a price in the study, or drop --budget")
+        wave.save(lane.name, [(job.slot, job.request, reply, reading, cost)])
         with self._changed:
             if reading.outcome == Outcome.UNAUTHORIZED:
                 wave.stop(f"the server refused the key or its credit ({reading.detail})")
             was_given_up = lane.given_up
             lane.settle(job.slot, reading, reply, sent_at)
             if lane.given_up and not was_given_up:
-                wave.give_up(lane.model.id, lane.given_up)
+                wave.give_up(lane.name, lane.given_up)
             lane.in_flight -= 1
             self._reserved -= job.reserve
             self._changed.notify_all()
@@ -124,7 +132,7 @@ class HostedRun:
 
 def _with_provider_check(reading: Reading, reply: dict[str, Any], lane: Lane) -> Reading:
     served_by, pinned = reported(reply, "provider"), lane.endpoint
-    if reading.outcome != Outcome.RATED or not (served_by and pinned and pinned.name):
+    if reading.outcome not in SETTLED or not (served_by and pinned and pinned.name):
         return reading
     if served_by.casefold() in (pinned.name.casefold(), pinned.tag.casefold()):
         return reading

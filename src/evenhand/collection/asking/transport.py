@@ -1,8 +1,6 @@
 """One chat request over HTTP, bounded in time and size, with the key kept out of the result."""
 
 import json
-import os
-import re
 import threading
 import time
 from dataclasses import dataclass, field
@@ -12,10 +10,7 @@ import requests
 import urllib3
 
 from evenhand.collection.replies import CACHE_HEADER
-from evenhand._errors import InputError
-from evenhand.study.schema import Model
 
-OPENROUTER_URL = "https://openrouter.ai/api/v1"
 MAX_REPLY_BYTES = 1_000_000
 
 _KEPT_HEADERS = ("retry-after", CACHE_HEADER)
@@ -24,45 +19,19 @@ _CONNECT_SECONDS = 15
 _SHORTEST_SECRET = 6
 
 
-def server_url(model: Model, override: str | None) -> str:
-    url = override or model.base_url or (OPENROUTER_URL if model.backend == "openrouter" else None)
-    if url is None:
-        raise InputError(f"{model.id}: the openai back end needs base_url in the study, or --base-url.")
-    if not re.fullmatch(r"https?://[^@?#\s]+", url):
-        raise InputError("--base-url: give an http:// or https:// address without a password or query.")
-    return url.rstrip("/")
-
-
-def key_variable(model: Model) -> str | None:
-    return model.api_key_env or ("OPENROUTER_API_KEY" if model.backend == "openrouter" else None)
-
-
-def api_key(model: Model) -> str | None:
-    variable = key_variable(model)
-    if variable is None:
-        return None
-    key = os.environ.get(variable, "").strip()
-    if not re.fullmatch(r"[!-~]+", key):
-        state = "holds spaces or non-ASCII characters" if key else "is not set"
-        raise InputError(f"{model.id} needs a key, and {variable} {state}. Run: export {variable}=YOUR_KEY")
-    return key
-
-
 @dataclass
 class Server:
     url: str
     key: str | None = field(repr=False)
-    is_openrouter: bool
+    extra_headers: tuple[tuple[str, str], ...]
 
     def __post_init__(self) -> None:
         self._sessions = threading.local()
         # Looked up once: requests would scan the environment on every call.
         self._options = requests.Session().merge_environment_settings(self.url, {}, True, None, None)
-        self._headers = {"Content-Type": "application/json"}
+        self._headers = {"Content-Type": "application/json", **dict(self.extra_headers)}
         if self.key:
             self._headers["Authorization"] = f"Bearer {self.key}"
-        if self.is_openrouter:
-            self._headers["X-OpenRouter-Cache"] = "false"
 
     def ask(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
         """The reply as it is recorded. A network failure is a reply too."""

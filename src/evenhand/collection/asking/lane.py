@@ -7,12 +7,10 @@ from collections.abc import Iterable
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from evenhand.collection.backends.catalogue import Endpoint
-from evenhand.collection.backends.transport import Server
-from evenhand.collection.payloads import Payloads
-from evenhand.collection.replies import Outcome, Reading
+from evenhand.collection.asking.transport import Server
+from evenhand.collection.backends.base import Assignment
+from evenhand.collection.replies import SETTLED, Outcome, Reading
 from evenhand.study.design import Slot
-from evenhand.study.schema import Model
 
 #: Failures of one kind that a slot may have in one wave.
 ATTEMPTS = {Outcome.REFUSED: 3, Outcome.TRUNCATED: 5, Outcome.TRANSIENT: 20}
@@ -25,11 +23,12 @@ FIRST_PAUSE, LONGEST_PAUSE, LONGEST_RETRY_AFTER = 0.05, 60.0, 900.0
 
 
 class Lane:
-    def __init__(
-        self, model: Model, server: Server, endpoint: Endpoint | None, payloads: Payloads, slots: Iterable[Slot]
-    ) -> None:
-        self.model, self.server, self.endpoint, self.payloads = model, server, endpoint, payloads
-        self.price = model.price or (endpoint.price if endpoint else None)
+    def __init__(self, assignment: Assignment, server: Server, slots: Iterable[Slot]) -> None:
+        self.name, self.server = assignment.model.label, server
+        self.endpoint, self.requests = assignment.endpoint, assignment.requests
+        self.price = assignment.model.price or (self.endpoint.price if self.endpoint else None)
+        #: Whether a reply in this wave has given a rating.
+        self.proven = False
         self.queue = deque(slots)
         self.in_flight = 0
         self.resume_at = 0.0
@@ -46,7 +45,8 @@ class Lane:
             self._back_off(reading, _retry_after(reply), sent_at)
         else:
             self._pauses = 0
-        if outcome == Outcome.RATED:
+        if outcome in SETTLED:
+            self.proven |= outcome == Outcome.RATED
             self._barren.clear()
             return
         if outcome == Outcome.REJECTED:

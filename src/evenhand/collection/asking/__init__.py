@@ -1,0 +1,1 @@
+"""Working through a wave: over HTTP, or in this process."""
