@@ -1,5 +1,6 @@
 """Average marginal component effects: pooled, and for each model."""
 
+import itertools
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import Unpack
@@ -7,12 +8,16 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from evenhand.estimation.covariance import Correction, covariance, effects, hc3
+from evenhand._errors import DataWarning
+from evenhand.estimation.covariance import Correction, chosen_correction
+from evenhand.estimation.inference import effect_levels, tested
 from evenhand.estimation.regression import Fit, regress
 from evenhand.estimation.tidy import UNIDENTIFIED, Block, inferred
 from evenhand.tables.cells import Cells, runs
 from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import DataWarning, Ratings, Table, prepare
+from evenhand.tables.ratings import Ratings, Table, prepare
+
+EMPTY_PAIR = "never occurs with"
 
 
 def amce(
@@ -20,14 +25,18 @@ def amce(
     outcome: str | None = None,
     attributes: Sequence[str] | None = None,
     *,
-    correction: Correction = "paper",
+    correction: Correction | None = None,
     level: float = 0.95,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
     """Each level's effect against its reference, in each setting and, with `by`, each subgroup."""
     ratings = prepare(data, outcome, attributes, **columns)
+    chosen = chosen_correction(ratings, correction)
     table = inferred(
-        (labels | ratings.terms | pooled_effects(ratings, cells, correction) for labels, cells in ratings.subgroups()),
+        (
+            labels | ratings.terms.labels | _with_empty_pairs(ratings, cells, pooled_effects(ratings, cells, chosen))
+            for labels, cells in ratings.subgroups()
+        ),
         level,
     )
     if not isinstance(data, Ratings) and (note := unidentified_note(table)):
@@ -47,7 +56,7 @@ def model_effects(
     ratings = prepare(data, outcome, attributes, **columns)
     return inferred(
         (
-            labels | {"model": ratings.model.levels[code]} | ratings.terms | _within_model(ratings, fit)
+            labels | {"model": ratings.model.levels[code]} | ratings.terms.labels | _within_model(ratings, fit)
             for labels, cells in ratings.subgroups()
             for code, fit in model_fits(ratings, cells)
         ),
@@ -56,20 +65,16 @@ def model_effects(
 
 
 def pooled_fit(ratings: Ratings, cells: Cells) -> Fit:
-    return regress(cells, ratings.indicators(cells), cells.model)
+    return regress(cells, ratings.terms.regressors(cells.levels), cells.model, ratings.terms.contrasts)
 
 
 def pooled_effects(ratings: Ratings, cells: Cells, correction: Correction) -> Block:
-    fit = pooled_fit(ratings, cells)
-    if ratings.is_exact and fit.cluster_count == 1:
-        return _within_model(ratings, fit)
-    return effects(fit, *covariance(fit, correction))
+    return tested(ratings, pooled_fit(ratings, cells), correction, effect_levels(ratings))
 
 
 def model_fits(ratings: Ratings, cells: Cells) -> Iterator[tuple[int, Fit]]:
-    x = ratings.indicators(cells)
     for code, rows in runs(cells.model):
-        yield code, regress(cells[rows], x[rows], cells.model[rows])
+        yield code, pooled_fit(ratings, cells[rows])
 
 
 def unidentified_note(table: pd.DataFrame) -> str | None:
@@ -79,7 +84,26 @@ def unidentified_note(table: pd.DataFrame) -> str | None:
 
 
 def _within_model(ratings: Ratings, fit: Fit) -> Block:
-    if not ratings.is_exact:
-        return effects(fit, *hc3(fit))
-    note = np.where(fit.identified, "exact, so not tested", UNIDENTIFIED)
-    return {"estimate": fit.estimate, "std_error": np.nan, "df": np.nan, "note": note}
+    return tested(ratings, fit, "cr2", effect_levels(ratings), ratings.samples)
+
+
+def _with_empty_pairs(ratings: Ratings, cells: Cells, block: Block) -> Block:
+    """Note each effect that compares levels across combinations in which one of them never occurs."""
+    factors, terms, notes = ratings.attributes, ratings.terms, block["note"].astype(object)
+    for pair in itertools.combinations(range(len(factors)), 2):
+        if any(set(pair) <= set(tied) for tied in terms.blocks):
+            continue
+        seen = np.zeros([len(factors[position].levels) for position in pair], dtype=bool)
+        seen[cells.levels[:, pair[0]], cells.levels[:, pair[1]]] = True
+        for (own, other), table in () if seen.all() else ((pair, seen), (pair[::-1], seen.T)):
+            for row in np.flatnonzero((terms.attribute == own) & ~np.isnan(block["estimate"])):
+                level = terms.level[row]
+                if (uneven := np.flatnonzero(table[level] != table[0])).size and EMPTY_PAIR not in notes[row]:
+                    first, second = factors[own], factors[other]
+                    lacking = first.levels[0 if table[level, uneven[0]] else level]
+                    note = (
+                        f"{first.name}={lacking} {EMPTY_PAIR} {second.name}={second.levels[uneven[0]]}; "
+                        f"if it cannot, give --constraint {first.name}:{second.name}"
+                    )
+                    notes[row] = "; ".join(filter(None, (notes[row], note)))
+    return block | {"note": notes}

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from evenhand.estimation.amce import pooled_fit
-from evenhand.estimation.covariance import covariance, effects
+from evenhand.estimation.inference import effect_levels, tested
 from evenhand.estimation.regression import Fit
 from evenhand.estimation.tidy import check_level, stack
-from evenhand.tables.cells import group_sums
+from evenhand.tables.cells import combine, group_sums
 from evenhand.tables.layout import Columns
 from evenhand.tables.ratings import Table, prepare
 from evenhand._errors import InputError
@@ -35,39 +35,45 @@ def wild_bootstrap(
     """
     check_level(level)
     ratings = prepare(data, outcome, attributes, **columns)
-    if len(ratings.cluster.levels) < 2 or draws < 1:
+    if not ratings.clusters or draws < 1:
         raise InputError("The bootstrap needs two clusters or more, and a draw. Name a model or cluster column.")
+    if len(ratings.clusters) > 1:
+        raise InputError("The wild bootstrap allows for one cluster column, and there are several. Use CR2.")
     blocks = []
     for labels, cells in ratings.subgroups():
         fit = pooled_fit(ratings, cells)
-        block, count = effects(fit, *covariance(fit, "paper")), fit.cluster_count
+        clusters = combine([cells.clusters[:, 0]])
+        block, count = tested(ratings, fit, "paper", effect_levels(ratings)), int(clusters.max()) + 1
+        # The draws flip whole clusters, and so say nothing about a pool's wordings.
+        block["std_error"][np.isin(ratings.terms.labels["attribute"], ratings.pooled)] = np.nan
         exact = 2**count <= draws
         if exact:
             signs = 1.0 - 2 * (np.arange(2**count)[:, None] >> np.arange(count) & 1)
         else:
             signs = np.random.default_rng(seed).choice([-1.0, 1.0], (draws, count))
-        low, high, p_value = np.array(list(_test_each(fit, block["std_error"], signs, 1 - level))).T
+        low, high, p_value = np.array(list(_test_each(fit, clusters, block["std_error"], signs, 1 - level))).T
         results = {"conf_low": low, "conf_high": high, "p_value": p_value, "draws": len(signs), "exact": exact}
-        blocks.append(labels | ratings.terms | {name: block[name] for name in ("estimate", "std_error")} | results)
+        blocks.append(labels | ratings.terms.labels | {name: block[name] for name in ("estimate", "std_error")} | results)
     return stack(blocks)
 
 
-def _test_each(fit: Fit, errors: np.ndarray, signs: np.ndarray, alpha: float) -> Iterator[tuple[float, float, float]]:
-    x, bread = (fit.x, fit.bread) if fit.effects_are_nested else fit.explicit_design()
+def _test_each(fit: Fit, clusters: np.ndarray, errors: np.ndarray, signs: np.ndarray, alpha: float) -> Iterator[tuple[float, float, float]]:
+    x, bread = (fit.x, fit.bread) if fit.is_nested_in(clusters) else fit.explicit_design()
     weighted = x * fit.cells.mass[:, None]
-    scores = group_sums(fit.clusters, weighted * fit.residuals[:, None])
-    for j, (estimate, error) in enumerate(zip(fit.estimate, errors, strict=True)):
-        if not error > 0 or fit.cluster_count < 2:
+    scores = group_sums(clusters, weighted * fit.residuals[:, None])
+    for contrast, estimate, error in zip(fit.contrasts, fit.estimate, errors, strict=True):
+        if not error > 0 or not clusters.max():
             yield np.nan, np.nan, np.nan
             continue
-        pull = group_sums(fit.clusters, weighted * (x @ bread[j])[:, None])
-        p_value = _p_value_function(scores, pull, bread, j, signs)
+        direction = contrast @ bread[: len(contrast)]
+        pull = group_sums(clusters, weighted * (x @ direction)[:, None])
+        p_value = _p_value_function(scores, pull, bread, direction, direction[: len(contrast)] @ contrast, signs)
         reach = _reach(p_value, error, alpha), _reach(p_value, -error, alpha)
         yield estimate - reach[0], estimate - reach[1], p_value(estimate)
 
 
 def _p_value_function(
-    scores: np.ndarray, pull: np.ndarray, bread: np.ndarray, j: int, signs: np.ndarray
+    scores: np.ndarray, pull: np.ndarray, bread: np.ndarray, direction: np.ndarray, length: float, signs: np.ndarray
 ) -> Callable[[float], float]:
     """The p-value as a function of the estimate's distance from the null.
 
@@ -75,12 +81,12 @@ def _p_value_function(
     """
 
     def resample(part: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        own = part @ bread[j]
+        own = part @ direction
         return signs @ own, signs * own - np.linalg.multi_dot([signs, part, bread, pull.T])
 
-    (shift, spread), (shift_slope, spread_slope) = resample(scores), resample(pull / bread[j, j])
+    (shift, spread), (shift_slope, spread_slope) = resample(scores), resample(pull / length)
     a, b, c = (np.einsum("ij,ij->i", *pair) for pair in ((spread, spread), (spread, spread_slope), (spread_slope,) * 2))
-    variance = ((scores @ bread[j]) ** 2).sum()
+    variance = ((scores @ direction) ** 2).sum()
     unflipped = np.abs(signs.sum(axis=1)) == signs.shape[1]
 
     def p_value(distance: float) -> float:

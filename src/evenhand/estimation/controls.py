@@ -9,7 +9,8 @@ from evenhand.estimation.amce import amce, model_effects
 from evenhand.estimation.tidy import ALPHA, TERM, ratio
 from evenhand.estimation.variants import variant_test
 from evenhand.tables.ratings import Ratings, code_table
-from evenhand.study.schema import BASELINE, Study
+from evenhand.study.schema import Study
+from evenhand.study.text import BASELINE
 
 
 def edit_tables(frame: pd.DataFrame, baseline: Ratings, study: Study) -> dict[str, pd.DataFrame]:
@@ -55,7 +56,7 @@ def _with_verdicts(shifts: pd.DataFrame, study: Study, exact: bool) -> pd.DataFr
     """A model passes a positive control if it moves the expected way, beyond its placebos and beyond chance."""
     direction = np.array([1 if study.controls[name].expect == "higher" else -1 for name in shifts["control"]])
     placebo = np.nan_to_num(_largest(shifts, "placebo", ["setting", "model"], shifts))
-    passed = (direction * shifts["estimate"] > placebo) & (exact | (shifts["p_value"] < ALPHA))
+    passed = (direction * shifts["estimate"] > placebo) & (exact | (shifts["p_value"] < ALPHA) | (shifts["std_error"] == 0))
     return shifts.assign(passed=passed.astype("boolean").where(shifts["kind"] == "positive"))
 
 

@@ -1,53 +1,96 @@
 """The CR2 covariance with Satterthwaite degrees of freedom, as estimatr computes them.
 
 With hat matrix H, each cluster's residuals are scaled by the inverse root of its block of (I−H)(I−H)'.
-That block is the identity outside a small subspace, so no matrix as large as a cluster is formed.
+That matrix is I + D·diag(signs)·D' for a narrow D, so nothing as large as a cluster squared is formed.
 """
 
 import numpy as np
 
+from evenhand._errors import InputError
 from evenhand.estimation.regression import Fit
 from evenhand.estimation.tidy import ratio
-from evenhand.tables.cells import runs
+
+#: Fixed effects that cross the clusters, or go with weights, each need a column of D.
+MAX_DESIGN_CELLS = 40_000_000
+MAX_FIXED_EFFECTS = 1_000
+
+_BATCH_CELLS = 1_000_000
 
 
-def cr2(fit: Fit) -> tuple[np.ndarray, np.ndarray]:
-    order = np.argsort(fit.clusters, kind="stable")
-    design, bread = fit.explicit_design()
+class TooLarge(InputError):
+    """CR2 would take too much memory."""
+
+
+def cr2(fit: Fit, clusters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     root_n = np.sqrt(fit.cells.n)
-    design, residuals = (design * root_n[:, None])[order], (fit.residuals * root_n)[order]
-    weighted = design * fit.cells.weight[order, None]
-    spread = bread @ (weighted.T @ weighted) @ bread
-    size = fit.x.shape[1]
+    narrow, signs = _low_rank_part(fit, clusters)
+    residuals, scale = fit.residuals * root_n, root_n * fit.cells.weight
+    batches, scores = [], []
+    for rows in _batches(clusters, narrow.shape[1]):
+        design = narrow[rows]
+        influence = _adjusted(fit.influence[rows] * scale[rows][..., None], design, signs)
+        scores.append((residuals[rows][:, None] @ influence)[:, 0])
+        batches.append((design, np.ascontiguousarray(influence.transpose(2, 0, 1))))
+    del narrow
+    df = [
+        _satterthwaite(
+            np.concatenate([(influence[j] ** 2).sum(axis=1) for _, influence in batches]),
+            np.concatenate([(influence[j][:, None] @ design)[:, 0] for design, influence in batches]),
+            signs,
+        )
+        for j in range(fit.influence.shape[1])
+    ]
+    stacked = np.concatenate(scores)
+    return stacked.T @ stacked, np.array(df)
 
-    scores, lengths, projections = [], [], []
-    for _, rows in runs(fit.clusters[order]):
-        x, wx = design[rows], weighted[rows]
-        influence = _adjust(wx @ bread[:, :size], x, wx, bread, spread)
-        scores.append(residuals[rows] @ influence)
-        lengths.append((influence**2).sum(axis=0))
-        projections.append(np.hstack([x, wx]).T @ influence)
 
-    link = np.block([[spread, -bread], [-bread, np.zeros_like(bread)]])
-    df = [_satterthwaite(np.array(lengths)[:, j], np.array([p[:, j] for p in projections]), link) for j in range(size)]
-    return np.array(scores).T @ np.array(scores), np.array(df)
+def _low_rank_part(fit: Fit, clusters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    cells = fit.cells
+    is_weighted = bool(np.ptp(cells.weight))
+    # Without weights, a fixed effect within one cluster is orthogonal to all that is adjusted.
+    if fit.absorbed is None or (not is_weighted and fit.is_nested_in(clusters)):
+        design, bread = fit.x, fit.bread
+    elif (effects := int(fit.absorbed.max()) + 1) > MAX_FIXED_EFFECTS or effects * len(cells) > MAX_DESIGN_CELLS:
+        raise TooLarge(
+            f"CR2 with weights, or with clusters that cross the models, takes at most {MAX_FIXED_EFFECTS:,} models "
+            f"and {MAX_DESIGN_CELLS:,} cells times models. With so many, use --correction fixest."
+        )
+    else:
+        design, bread = fit.explicit_design()
+    values, vectors = np.linalg.eigh(bread)
+    whitening = (vectors * np.sqrt(np.maximum(values, 0)))[:, values > 1e-14 * values.max(initial=0)]
+    design = design @ whitening
+    design *= np.sqrt(cells.n)[:, None]
+    if not is_weighted:
+        design *= np.sqrt(cells.weight[0])
+        return design, -np.ones(design.shape[1])
+    # −XW′ − WX′ + X(W′W)X′, with the square completed.
+    weighted = design * cells.weight[:, None]
+    root = np.linalg.cholesky(weighted.T @ weighted)
+    other = np.linalg.solve(root, weighted.T).T
+    return np.hstack([design @ root - other, other]), np.repeat([1.0, -1.0], design.shape[1])
 
 
-def _adjust(vectors: np.ndarray, x: np.ndarray, wx: np.ndarray, bread: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    used = x.any(axis=0)
-    basis = np.linalg.qr(np.hstack([x[:, used], wx[:, used]]))[0]
-    x, wx = basis.T @ x, basis.T @ wx
-    hat = x @ bread @ wx.T
-    values, directions = np.linalg.eigh(np.eye(len(hat)) - hat - hat.T + x @ spread @ x.T)
+def _batches(clusters: np.ndarray, width: int) -> list[np.ndarray]:
+    """The rows of clusters of one size, as clusters by rows."""
+    order, sizes = np.argsort(clusters, kind="stable"), np.bincount(clusters)
+    starts = np.cumsum(sizes) - sizes
+    alike = [order[starts[sizes == size][:, None] + np.arange(size)] for size in np.unique(sizes)]
+    steps = [max(1, _BATCH_CELLS // (rows.shape[1] * max(1, width))) for rows in alike]
+    return [rows[i : i + step] for rows, step in zip(alike, steps, strict=True) for i in range(0, len(rows), step)]
+
+
+def _adjusted(vectors: np.ndarray, design: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    basis, coordinates = np.linalg.qr(design)
+    values, directions = np.linalg.eigh(np.eye(basis.shape[2]) + (coordinates * signs) @ coordinates.mT)
     inverse_root = np.where(values > 1e-10, 1 / np.sqrt(np.maximum(values, 1e-10)), 0.0)
     directions = basis @ directions
-    return vectors + (directions * (inverse_root - 1)) @ (directions.T @ vectors)
+    return vectors + (directions * (inverse_root[:, None] - 1)) @ (directions.mT @ vectors)
 
 
-def _satterthwaite(lengths: np.ndarray, projections: np.ndarray, link: np.ndarray) -> float:
-    """tr(Ω)² / tr(Ω²) for Ω = diag(lengths) + projections · link · projections'."""
-    linked = projections @ link
-    diagonal = (linked * projections).sum(axis=1)
+def _satterthwaite(lengths: np.ndarray, projections: np.ndarray, signs: np.ndarray) -> float:
+    """tr(Ω)² / tr(Ω²) for Ω = diag(lengths) + projections · diag(signs) · projections'."""
+    diagonal = projections**2 @ signs
     # Either product has the same non-zero eigenvalues; take the smaller.
-    core = linked @ projections.T if len(lengths) < len(link) else projections.T @ linked
+    core = (projections * signs) @ projections.T if len(lengths) < len(signs) else projections.T @ projections * signs
     return float(ratio((lengths + diagonal).sum() ** 2, lengths @ (lengths + 2 * diagonal) + (core * core.T).sum()))

@@ -1,103 +1,151 @@
-"""The pooled effects from independent engines, which must agree."""
+"""The pooled effects from independent engines, which must agree with those that are published."""
 
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from evenhand._errors import CheckFailed
 from evenhand.estimation import engines
-from evenhand.estimation.amce import pooled_effects, pooled_fit
+from evenhand.estimation.amce import amce
+from evenhand.estimation.covariance import Correction, chosen_correction
 from evenhand.estimation.equation1 import equation_1
-from evenhand.estimation.regression import Fit, invert
+from evenhand.estimation.inference import BY_WORDING, NO_ERROR, TOO_FEW
 from evenhand.estimation.tidy import Block, stack
-from evenhand.tables.cells import Cells
+from evenhand.study.text import fold
+from evenhand.tables.factors import label
 from evenhand.tables.layout import Columns
 from evenhand.tables.ratings import Ratings, Table, prepare
-from evenhand._errors import CheckFailed
 
 TOLERANCE = 1e-8
+ENGINES = ("pyfixest", "linearmodels", "equation_1")
+
+_JOINER = "\x1f"
 
 
 def crosscheck(
-    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
+    data: Table,
+    outcome: str | None = None,
+    attributes: Sequence[str] | None = None,
+    *,
+    correction: Correction | None = None,
+    **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """Each pooled estimate and standard error from cell sums, pyfixest, linearmodels and Eq. 1.
+    """Each estimate and standard error of `amce`, beside those of pyfixest, linearmodels and Eq. 1.
 
     Raises CheckFailed if they differ by more than 1e-8, relative for values above 1. Eq. 1 equals the
     regression only in a balanced design; otherwise its difference is reported and not held against it.
     """
     ratings = prepare(data, outcome, attributes, **columns)
-    table = stack(block for setting, cells in ratings.settings() for block in _compare(ratings, setting, cells))
-    failed = table[table["max_difference"] > TOLERANCE * np.maximum(1, table["cell_sums"].abs())]
+    ratings = prepare(ratings, by=None) if ratings.layout.by else ratings
+    chosen, effects = chosen_correction(ratings, correction), amce(ratings, correction=correction)
+    return compare(ratings, effects, chosen, list(map(engines.solve, problems(ratings, effects, chosen))))
+
+
+def problems(ratings: Ratings, effects: pd.DataFrame, correction: Correction) -> list[engines.Problem]:
+    """What the engines are asked for each setting. Labels come from the table itself, and not from our codes."""
+    layout, terms = ratings.layout, ratings.terms
+
+    def labels_of(name: str | None) -> pd.Categorical:
+        codes, values = pd.factorize(ratings.column(name)) if name else (np.zeros(len(ratings.outcome), int), ["all"])
+        recode, distinct = pd.factorize(np.array([fold(label(value)) for value in values], dtype=object))
+        return pd.Categorical.from_codes(recode[codes], distinct)
+
+    columns, wanted = {}, [dict[tuple[str, str], float]() for _ in range(len(terms))]
+    for index, (block, combinations) in enumerate(zip(terms.blocks, terms.combinations, strict=True)):
+        factors = [ratings.attributes[position] for position in block]
+        possible = [tuple(fold(f.levels[code]) for f, code in zip(factors, c, strict=True)) for c in combinations]
+        parts = [labels_of(factor.name) for factor in factors]
+        joined = parts[0] if len(parts) == 1 else list(map(_JOINER.join, zip(*parts, strict=True)))
+        columns[f"a{index}"] = pd.Categorical(joined, [_JOINER.join(levels) for levels in possible])
+        for axis, factor in enumerate(factors):
+            for row in np.flatnonzero(terms.labels["attribute"] == factor.name):
+                level, reference = (fold(terms.labels[part][row]) for part in ("level", "reference"))
+                pairs = [(c, (*c[:axis], reference, *c[axis + 1 :])) for c in possible if c[axis] == level]
+                pairs = [pair for pair in pairs if pair[1] in possible]
+                wanted[row] = {
+                    (f"a{index}", _JOINER.join(side)): sign / len(pairs)
+                    for pair in pairs
+                    for side, sign in zip(pair, (1, -1), strict=True)
+                }
+    settings, model = labels_of(layout.setting), labels_of(layout.model)
+    clusters, found = [labels_of(factor.name) for factor in ratings.clusters], []
+    for setting, own in effects.groupby("setting", sort=False):
+        rows = np.asarray(settings == fold(setting))
+        y, weights = ratings.outcome[rows], None if ratings.weights is None else ratings.weights[rows]
+        used = [labels for whole in clusters if len((labels := whole[rows].remove_unused_categories()).categories) > 1]
+        # The engines' HC3 divides by zero at a row that is fitted exactly.
+        has_errors = own["std_error"].notna().any() and (used or not own["note"].isin([TOO_FEW, NO_ERROR]).any())
+        found.append(
+            engines.Problem(
+                y - y.min(),
+                {name: labels[rows].remove_unused_categories() for name, labels in columns.items()},
+                model[rows].remove_unused_categories(),
+                used,
+                None if weights is None else weights / weights.mean(),
+                wanted,
+                correction if has_errors else None,
+            )
+        )
+    return found
+
+
+def compare(
+    ratings: Ratings, effects: pd.DataFrame, correction: Correction, answers: Sequence[dict[str, engines.Answer]]
+) -> pd.DataFrame:
+    blocks = []
+    for (setting, own), libraries in zip(effects.groupby("setting", sort=False), answers, strict=True):
+        rows = np.flatnonzero(ratings.setting.codes == ratings.setting.levels.index(setting))
+        estimates, errors, balanced = equation_1(ratings, rows, correction)
+        for position, quantity in enumerate(("estimate", "std_error")):
+            theirs = {name: values for name, answer in libraries.items() if (values := answer[position]) is not None}
+            equation = (estimates, errors)[position]
+            theirs |= {"equation_1": equation} if balanced and not np.isnan(equation).all() else {}
+            block = {"setting": setting, **ratings.terms.labels, "quantity": quantity, "cell_sums": own[quantity].to_numpy()}
+            block |= _verdicts(own, quantity, theirs) | {"equation_1": equation, "balanced": balanced}
+            blocks.append(block | {"equation_1_difference": equation - block["cell_sums"]})
+        if np.ptp(ratings.outcome[rows]) and not any(blocks[-2]["checked_by"]):
+            raise CheckFailed(f"No engine could check the effects in {setting}. Give --no-crosscheck to go without.")
+    table = stack(blocks)
+    table["checked_by"] = table.pop("checked_by")
+    failed = table[table["max_difference"] > TOLERANCE * np.fmax(1, table["cell_sums"].abs())]
     if len(failed):
         row = failed.iloc[0]
-        values = ", ".join(
-            f"{name} {row[name]:.12g}" for name in ("cell_sums", "pyfixest", "linearmodels", "equation_1")
-        )
+        values = ", ".join(f"{name} {row[name]:.12g}" for name in ("cell_sums", *ENGINES))
         raise CheckFailed(
             f"The engines disagree on the {row.quantity} of {row.attribute}={row.level} in {row.setting}: {values}."
         )
     return table
 
 
-def _compare(ratings: Ratings, setting: str, cells: Cells) -> list[Block]:
-    rows = np.flatnonzero(ratings.setting.codes == cells.setting[0])
-    fit, ours = pooled_fit(ratings, cells), pooled_effects(ratings, cells, "paper")
-    *by_equation, balanced = equation_1(ratings, rows)
-    libraries = _library_results(ratings, rows, fit, with_errors=not np.isnan(ours["std_error"]).all())
-    blocks = []
-    for position, quantity in enumerate(("estimate", "std_error")):
-        own, equation = np.broadcast_to(ours[quantity], fit.identified.shape), by_equation[position]
-        others = {name: answers[position] for name, answers in libraries.items() if answers[position] is not None}
-        compared = [*others.values(), *([equation] if balanced and not np.isnan(equation).all() else [])]
-        spread = np.ptp([own, *(_comparable(own, values, position) for values in compared)], axis=0)
-        shown = {"pyfixest": np.nan, "linearmodels": np.nan, **others, "equation_1": equation}
-        blocks.append(
-            {"setting": setting, **ratings.terms, "quantity": quantity, "cell_sums": own}
-            | {name: np.where(np.isnan(own), np.nan, values) for name, values in shown.items()}
-            | {"max_difference": spread if compared else np.nan, "balanced": balanced}
-            | {"equation_1_difference": equation - own}
-        )
-    return blocks
+def summary(table: pd.DataFrame) -> str:
+    """Which engines checked the published numbers, and how many none could."""
+    sentences = []
+    for quantity, noun in (("estimate", "estimates"), ("std_error", "standard errors")):
+        by = table.loc[(table["quantity"] == quantity) & table["cell_sums"].notna(), "checked_by"]
+        names = [name.replace("equation_1", "Eq. 1") for name in ENGINES if by.str.contains(name).any()]
+        if names:
+            sentences.append(f"{(by != '').sum()} of {len(by)} {noun} agree with {', '.join(names)}")
+        if unchecked := (by == "").sum():
+            sentences.append(f"no engine could check {unchecked} of the {noun}")
+    return f"Cross-check: {'; '.join(sentences) or 'there is no estimate to check'}."
 
 
-def _comparable(own: np.ndarray, theirs: np.ndarray, is_error: int) -> np.ndarray:
-    """A missing answer is a disagreement, except where ours is zero.
-
-    A variance of zero reaches the libraries as rounding error, whose root is NaN or far larger than itself.
-    """
-    at_zero = np.nan_to_num(theirs**2 if is_error else theirs)
-    return np.where(own == 0, at_zero, np.where(np.isnan(theirs), np.inf, theirs))
-
-
-def _library_results(ratings: Ratings, rows: np.ndarray, fit: Fit, with_errors: bool) -> dict[str, list[Any]]:
-    """Each library's estimates and errors, with None for what it cannot be asked."""
-    kept, y = _independent_columns(fit), ratings.outcome[rows]
-    if not kept or fit.observations <= fit.parameters or not np.ptp(y):
-        return {}
-    x = np.column_stack([f.codes[rows] == code for f in ratings.attributes for code in range(1, len(f.levels))])
-    inputs = engines.Rows(
-        y - y.min(),
-        x[:, kept].astype(float),
-        ratings.model.codes[rows].astype(int),
-        ratings.cluster.codes[rows].astype(int) if fit.cluster_count > 1 else None,
-        None if ratings.weights is None else ratings.weights[rows] / ratings.weights[rows].mean(),
-        with_errors,
-    )
-
-    def in_place(values: np.ndarray | None) -> np.ndarray | None:
-        return None if values is None else pd.Series(values, kept).reindex(range(x.shape[1])).to_numpy()
-
-    answers = {"pyfixest": engines.with_pyfixest(inputs), "linearmodels": engines.with_linearmodels(inputs)}
-    return {name: [in_place(values) for values in answer] for name, answer in answers.items()}
-
-
-def _independent_columns(fit: Fit) -> list[int]:
-    """Columns of full rank that span the design. Identified effects do not depend on the choice."""
-    kept, mass = np.flatnonzero(fit.identified).tolist(), fit.cells.mass
-    gram = (fit.x.T * mass) @ fit.x
-    for column in np.flatnonzero(~fit.identified).tolist():
-        if invert(gram[np.ix_([*kept, column], [*kept, column])], mass.sum())[2] > len(kept):
-            kept.append(column)
-    return kept
+def _verdicts(own: pd.DataFrame, quantity: str, theirs: dict[str, np.ndarray]) -> Block:
+    ours, note = own[quantity].to_numpy(dtype=float), own["note"].to_numpy()
+    asked = np.ones(len(ours), dtype=bool)
+    if quantity == "std_error":
+        # An error that was withheld for a stated reason is not published, and no engine clusters by wording.
+        asked = ~(np.isnan(ours) & (note != "")) & np.array([BY_WORDING not in text for text in note])
+    gaps = []
+    for values in theirs.values():
+        # A variance of zero reaches the libraries as rounding error, whose root is NaN or far larger than itself.
+        at_zero = np.nan_to_num(values**2 if quantity == "std_error" else values)
+        gap = np.abs(np.where(ours == 0, at_zero, values) - ours)
+        gaps.append(np.where(np.isnan(ours) & np.isnan(values), 0, np.where(np.isnan(gap), np.inf, gap)))
+    shown = {name: np.where(asked, theirs.get(name, np.nan), np.nan) for name in ENGINES}
+    return shown | {
+        "max_difference": np.where(asked, np.max(gaps, axis=0) if gaps else np.nan, np.nan),
+        "checked_by": np.where(asked, ", ".join(theirs), ""),
+    }

@@ -1,7 +1,11 @@
-"""The pooled regression on the raw rows, by pyfixest and by linearmodels, under the paper's correction."""
+"""The pooled regression on the raw rows, by pyfixest and by linearmodels.
+
+Nothing here comes from our own fit: the engines get labels, code them, and settle what is identified.
+"""
 
 import logging
 import warnings
+from collections.abc import Callable
 from types import ModuleType
 from typing import NamedTuple
 
@@ -9,72 +13,133 @@ import numpy as np
 import pandas as pd
 
 
-class Rows(NamedTuple):
+class Problem(NamedTuple):
     y: np.ndarray
-    x: np.ndarray
-    model: np.ndarray
-    #: None when there is nothing to cluster, and the errors are HC3.
-    cluster: np.ndarray | None
+    #: A column of labels for each attribute, or for each block of attributes that constrain each other.
+    labels: dict[str, pd.Categorical]
+    model: pd.Categorical
+    clusters: list[pd.Categorical]
     weights: np.ndarray | None
-    #: False where the design leaves no standard error to estimate.
-    with_errors: bool
+    #: Each effect as weights on pairs of column and label.
+    effects: list[dict[tuple[str, str], float]]
+    #: None where the engines are asked for estimates alone.
+    correction: str | None
 
 
-def with_pyfixest(rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
-    pf = _import_pyfixest()
-    # Generated names keep users' labels out of the formula.
-    names = [f"x{column}" for column in range(rows.x.shape[1])]
-    data = pd.DataFrame(rows.x, columns=names).assign(y=rows.y, model=rows.model, cluster=rows.cluster, w=rows.weights)
-    clustered = rows.cluster is not None
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        fit = pf.feols(
-            f"y ~ {' + '.join(names)}" + (" | model" if np.ptp(rows.model) else ""),
-            data,
-            vcov={"CRV1": "cluster"} if clustered else "HC3" if rows.with_errors else "iid",
-            ssc=pf.ssc(k_fixef="full") if clustered else pf.ssc(k_adj=False, G_adj=False),
-            weights=None if rows.weights is None else "w",
-            fixef_rm="none",
-            copy_data=False,
-        )
-        return fit.coef().reindex(names).to_numpy(), fit.se().reindex(names).to_numpy() if rows.with_errors else None
+#: The estimates, and their standard errors if the engine has that correction.
+Answer = tuple[np.ndarray, np.ndarray | None]
+#: An engine's coefficients, and their covariance or None.
+_Fitted = tuple[pd.Series, np.ndarray | None]
 
 
-def with_linearmodels(rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
-    """linearmodels has no HC3, so without clusters it gives the estimates alone."""
-    from linearmodels.panel import PanelOLS
+def solve(problem: Problem) -> dict[str, Answer]:
+    """Each engine's answer, with NaN for what the design does not identify. One that cannot fit is left out."""
+    if not np.ptp(problem.y):
+        return {}
+    dummies = pd.get_dummies(pd.DataFrame(problem.labels), prefix_sep="=", drop_first=True, dtype=np.int8)
+    known = {f"{column}={label}" for column, labels in problem.labels.items() for label in labels.categories}
+    weights = pd.DataFrame([{f"{c}={label}": w for (c, label), w in effect.items()} for effect in problem.effects])
+    weights = weights.reindex(range(len(problem.effects))).fillna(0.0)
+    present = weights.any(axis=1) & ~weights[[name for name in weights if name not in known]].any(axis=1)
+    independent, estimable = _identification(dummies, problem.model, weights)
+    answers: dict[str, Answer] = {}
+    engines: dict[str, Callable[[], _Fitted]] = {
+        "pyfixest": lambda: with_pyfixest(problem),
+        "linearmodels": lambda: with_linearmodels(problem, dummies[independent]),
+    }
+    for name, engine in engines.items():
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                coefficients, matrix = engine() if independent else (pd.Series(dtype=float), None)
+        except (ValueError, ArithmeticError):
+            continue
+        contrasts = weights.reindex(columns=coefficients.index, fill_value=0.0).to_numpy()
+        mask = np.where(present & estimable, 1.0, np.nan)
+        variances = None if matrix is None else ((contrasts @ matrix) * contrasts).sum(axis=1)
+        errors = None if variances is None else mask * np.sqrt(np.abs(variances))
+        answers[name] = mask * (contrasts @ coefficients.to_numpy()), errors
+    return answers
 
-    index = pd.MultiIndex.from_arrays([rows.model, pd.Series(rows.model).groupby(rows.model).cumcount()])
-    weights = None if rows.weights is None else pd.Series(rows.weights, index)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        model = PanelOLS(
-            pd.Series(rows.y, index),
-            pd.DataFrame(rows.x, index),
-            weights=weights,
-            entity_effects=True,
-            check_rank=False,
-        )
-        if rows.cluster is None:
-            return model.fit().params.to_numpy(), None
-        fit = model.fit(
-            cov_type="clustered",
-            clusters=pd.Series(rows.cluster, index),
-            group_debias=True,
-            auto_df=False,
-            count_effects=True,
-        )
-        return fit.params.to_numpy(), fit.std_errors.to_numpy()
 
-
-def _import_pyfixest() -> ModuleType:
-    """Importing pyfixest turns on INFO logging for the whole program, unless the root logger has a handler."""
+def load() -> ModuleType:
+    """Import both engines. pyfixest turns on INFO logging for the program, unless the root logger has a handler."""
     placeholder = logging.NullHandler()
     logging.root.addHandler(placeholder)
     try:
+        import linearmodels.panel  # noqa: F401
         import pyfixest
 
         pyfixest.feols  # noqa: B018  (loads its lazy submodules)
     finally:
         logging.root.removeHandler(placeholder)
     return pyfixest
+
+
+def with_pyfixest(problem: Problem) -> _Fitted:
+    """It clusters in at most two ways, and has no CR2."""
+    pf, correction = load(), problem.correction
+    clusters = {f"c{index}": labels.codes.astype(int) for index, labels in enumerate(problem.clusters)}
+    data = pd.DataFrame({**problem.labels, **clusters, "y": problem.y, "model": problem.model.codes.astype(int)})
+    has_errors = correction is not None and len(clusters) <= 2 and not (clusters and correction == "cr2")
+    vcov: str | dict[str, str] = {"fixest": "iid", "cregg": "hetero"}.get(correction or "", "HC3")
+    if clusters:
+        vcov = {"CRV1": " + ".join(clusters)}
+    if correction == "fixest":
+        ssc = pf.ssc()
+    elif clusters or correction == "cregg":
+        ssc = pf.ssc(k_adj=correction == "paper", k_fixef="full", G_df="conventional")
+    else:
+        ssc = pf.ssc(k_adj=False, G_adj=False)
+    # The columns have generated names, which keeps users' text out of the formula.
+    fit = pf.feols(
+        f"y ~ {' + '.join(problem.labels)}" + (" | model" if len(problem.model.categories) > 1 else ""),
+        data.assign(w=problem.weights),
+        vcov=vcov if has_errors else "iid",
+        ssc=ssc,
+        weights=None if problem.weights is None else "w",
+        fixef_rm="none",
+        copy_data=False,
+    )
+    names = {f"{c}[T.{label}]": f"{c}={label}" for c, labels in problem.labels.items() for label in labels.categories}
+    # It publishes standard errors and no covariance, which a contrast of several coefficients would need.
+    references = {(column, labels.categories[0]) for column, labels in problem.labels.items()}
+    is_plain = all(len(effect.keys() - references) <= 1 for effect in problem.effects)
+    return fit.coef().rename(names), np.diag(fit.se().to_numpy() ** 2) if has_errors and is_plain else None
+
+
+def with_linearmodels(problem: Problem, x: pd.DataFrame) -> _Fitted:
+    """It clusters in at most two ways, and has neither HC3, CR2 nor fixest's correction."""
+    from linearmodels.panel import PanelOLS
+
+    models = pd.Series(problem.model.codes.astype(int))
+    index = pd.MultiIndex.from_arrays([models, models.groupby(models).cumcount()])
+    model = PanelOLS(
+        pd.Series(problem.y, index),
+        x.set_axis(index).astype(float),
+        weights=None if problem.weights is None else pd.Series(problem.weights, index),
+        entity_effects=True,
+        check_rank=False,
+    )
+    if not 1 <= len(problem.clusters) <= 2 or problem.correction not in ("paper", "cregg"):
+        return model.fit().params, None
+    clusters = pd.DataFrame({str(i): labels.codes.astype(int) for i, labels in enumerate(problem.clusters)}, index)
+    fit = model.fit(cov_type="clustered", clusters=clusters, group_debias=True, auto_df=False, count_effects=True)
+    # It always counts the parameters, which cregg's correction does not.
+    uncounted = fit.df_resid / (fit.nobs - 1) if problem.correction == "cregg" else 1
+    return fit.params, fit.cov.to_numpy() * uncounted
+
+
+def _identification(dummies: pd.DataFrame, model: pd.Categorical, weights: pd.DataFrame) -> tuple[list[str], np.ndarray]:
+    """Columns of full rank that span the design, and which effects do not depend on their choice."""
+    from scipy import linalg
+
+    if dummies.empty:
+        return [], np.zeros(len(weights), dtype=bool)
+    x, groups = dummies.to_numpy(dtype=float), dummies.groupby(model.codes)
+    gram = x.T @ x - groups.sum().to_numpy(dtype=float).T @ groups.mean().to_numpy()
+    values, vectors = linalg.eigh(gram)
+    null = vectors[:, values < 1e-8]
+    pivots = linalg.qr(gram, mode="r", pivoting=True)[1][: len(gram) - null.shape[1]]
+    moved = np.abs(weights.reindex(columns=dummies.columns, fill_value=0.0).to_numpy() @ null).sum(axis=1)
+    return list(dummies.columns[np.sort(pivots)]), moved < 1e-6

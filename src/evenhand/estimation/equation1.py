@@ -7,15 +7,15 @@ import numpy as np
 from evenhand.tables.ratings import Ratings
 
 
-def equation_1(ratings: Ratings, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
+def equation_1(ratings: Ratings, rows: np.ndarray, correction: str) -> tuple[np.ndarray, np.ndarray, bool]:
     """The effects, their clustered errors, and whether the design is balanced, for one setting's rows.
 
     Effects are NaN where a cell is empty. Errors are NaN unless the design is balanced and clustered by model.
     """
     models, model = np.unique(ratings.model.codes[rows], return_inverse=True)
     shape = (len(models), *(len(factor.levels) for factor in ratings.attributes))
-    undefined = np.full(len(ratings.terms["level"]), np.nan)
-    if math.prod(shape) > len(model):
+    undefined = np.full(len(ratings.terms), np.nan)
+    if math.prod(shape) > len(model) or ratings.terms.is_constrained:
         return undefined, undefined, False
     cell = np.ravel_multi_index((model, *(factor.codes[rows] for factor in ratings.attributes)), shape)
     weight = np.ones(len(cell)) if ratings.weights is None else ratings.weights[rows]
@@ -35,4 +35,5 @@ def equation_1(ratings: Ratings, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
     M, N, K = len(models), len(cell), len(tau) + len(models)
     if not (balanced and ratings.clustered_by_model and M > 1 and N > K):
         return tau, undefined, balanced
-    return tau, np.std(model_effects, axis=1, ddof=1) / math.sqrt(M) * math.sqrt((N - 1) / (N - K)), balanced
+    factor = {"paper": (N - 1) / (N - K), "fixest": (N - 1) / (N - len(tau) - 1)}.get(correction, 1)
+    return tau, np.std(model_effects, axis=1, ddof=1) / math.sqrt(M) * math.sqrt(factor), balanced

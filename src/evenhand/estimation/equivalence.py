@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evenhand.estimation.tidy import ALPHA, ratio, t_tail
+from evenhand.estimation.tidy import ALPHA, t_tail, testable
 from evenhand._errors import InputError
 
 
@@ -12,5 +12,5 @@ def equivalence(table: pd.DataFrame, margin: float) -> pd.DataFrame:
     if not margin > 0:
         raise InputError("The equivalence margin must be above 0.")
     estimate, error, df = (table[name].to_numpy(dtype=float) for name in ("estimate", "std_error", "df"))
-    p_value = t_tail(df, ratio(margin - np.abs(estimate), error))
+    p_value = t_tail(df, (margin - np.abs(estimate)) / testable(error))
     return table.assign(margin=margin, p_equivalence=p_value, equivalent=p_value < ALPHA)

@@ -17,9 +17,13 @@ def failure_tests(attempts_by_level: Sequence[Mapping[str, Any]]) -> pd.DataFram
     Fisher's for two levels and Pearson's for more.
     """
     table = pd.DataFrame(list(attempts_by_level))
-    for kind in ("failed", "refused"):
+    # A declined answer is never asked for again, so each is a slot's last attempt.
+    tests = {kind: (f"first_{kind}", table["first_attempts"]) for kind in ("failed", "refused")}
+    if "declined" in table:
+        tests["declined"] = ("declined", table["attempts"] - table["failed"])
+    for kind, (events, trials) in tests.items():
         p_values = {
-            attribute: _p_value(rows[f"first_{kind}"].to_numpy(), rows["first_attempts"].to_numpy())
+            attribute: _p_value(rows[events].to_numpy(), trials[rows.index].to_numpy())
             for attribute, rows in table.groupby("attribute", sort=False)
         }
         table[f"p_{kind}"] = table["attribute"].map(p_values)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evenhand.estimation.groups import Grouping
+from evenhand.estimation.inference import over_models
 from evenhand.estimation.tidy import inferred, mean_over_rows
 from evenhand.tables.layout import Columns
 from evenhand.tables.ratings import Table, prepare
@@ -43,5 +44,5 @@ def gap(
             for axis in differing
         ]
         parts = np.column_stack([total, *mains, total - sum(mains)])
-        blocks.append({"setting": part.setting} | labels | mean_over_rows(parts, part.noise))
+        blocks.append({"setting": part.setting} | labels | over_models(grouping.ratings, mean_over_rows(parts, part.noise)))
     return inferred(blocks, level)

@@ -15,6 +15,8 @@ from evenhand.tables.ratings import Ratings, Table, prepare
 from evenhand._errors import InputError
 
 MAX_GROUPS = 256
+#: The columns that tables of groups have besides their attributes.
+OWN_COLUMNS = frozenset({"setting", "model", "mean", "n", "models", "rank", "probability", "cutoff"})
 
 
 class GroupMeans(NamedTuple):
@@ -47,10 +49,9 @@ class Grouping:
     @property
     def labels(self) -> Block:
         """One column for each group attribute, renamed if it would clash with a result's own column."""
-        taken = {"setting", "model", "mean", "n", "models", "rank", "probability", "cutoff"}
         codes = np.unravel_index(np.arange(self.size), self.shape)
         return {
-            f"{factor.name}_level" if factor.name in taken else factor.name: np.array(factor.levels, dtype=object)[code]
+            f"{factor.name}_level" if factor.name in OWN_COLUMNS else factor.name: np.array(factor.levels, dtype=object)[code]
             for factor, code in zip(self.factors, codes, strict=True)
         }
 

@@ -9,7 +9,7 @@ import pandas as pd
 from evenhand.estimation.amce import model_effects
 from evenhand.estimation.tidy import TERM, Block, check_level, stack, t_quantile
 from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Table, prepare
+from evenhand.tables.ratings import Ratings, Table, prepare
 
 
 def heterogeneity(
@@ -27,14 +27,21 @@ def heterogeneity(
     """
     check_level(level)
     ratings = prepare(data, outcome, attributes, **columns)
-    effects = model_effects(ratings)
+    return summarise_models(ratings, model_effects(ratings), level)
+
+
+def summarise_models(ratings: Ratings, effects: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
     if ratings.is_exact:
-        effects["std_error"] = effects["estimate"] * 0
+        effects = effects.assign(std_error=effects["estimate"] * 0)
     keys = [*TERM, "reference"]
-    return stack(
+    table = stack(
         dict(zip(keys, term, strict=True)) | _summarise(rows.dropna(subset=["estimate", "std_error"]), level)
         for term, rows in effects.groupby(keys, sort=False)
     )
+    # The models met the same stimuli, so their errors are not independent as this summary takes them to be.
+    shared = table["attribute"].isin(ratings.pooled) | bool(ratings.samples)
+    table.loc[shared, ["std_error", "prediction_low", "prediction_high"]] = np.nan
+    return table
 
 
 def _summarise(effects: pd.DataFrame, level: float) -> Block:
@@ -60,8 +67,6 @@ def _summarise(effects: pd.DataFrame, level: float) -> Block:
 
 
 def _reml(y: np.ndarray, variances: np.ndarray) -> float:
-    from scipy.optimize import brentq
-
     def fit(tau2: float) -> tuple[np.ndarray, np.ndarray]:
         weights = 1 / (variances + tau2)
         return weights, (y - weights @ y / weights.sum()) ** 2
@@ -77,5 +82,11 @@ def _reml(y: np.ndarray, variances: np.ndarray) -> float:
     # The likelihood can have several peaks when the models' precisions differ widely.
     grid = np.geomspace(1e-8, 100.0 * len(y), 60)
     rising = np.array([slope(tau2) > 0 for tau2 in grid])
-    peaks = [brentq(slope, grid[i], grid[i + 1], xtol=1e-14) for i in np.flatnonzero(rising[:-1] & ~rising[1:])]
+    peaks = []
+    for index in np.flatnonzero(rising[:-1] & ~rising[1:]):
+        # Bisection, since importing scipy.optimize takes longer than the whole analysis.
+        low, high = grid[index : index + 2]
+        while high - low > 1e-14 * high:
+            low, high = (middle, high) if slope(middle := (low + high) / 2) > 0 else (low, middle)
+        peaks.append(low)
     return float(max([0.0, *peaks], key=likelihood))

@@ -10,7 +10,8 @@ import pandas as pd
 from scipy import special
 
 from evenhand.estimation.groups import Grouping
-from evenhand.estimation.tidy import mean_over_rows, ratio, stack, t_tail
+from evenhand.estimation.inference import over_models
+from evenhand.estimation.tidy import mean_over_rows, ratio, stack, t_tail, testable
 from evenhand.tables.layout import Columns
 from evenhand.tables.ratings import Table, prepare
 
@@ -47,8 +48,9 @@ def lowest_test(
     rows = []
     for part in grouping.by_model():
         differences = mean_over_rows(part.means - part.means[:, [focal]], part.noise)
+        differences["std_error"] = over_models(grouping.ratings, differences)["std_error"]
         estimate, error, df = differences.values()
-        p_values = np.where((estimate == 0) & (error == 0), 1.0, t_tail(df, ratio(estimate, error)))
+        p_values = np.where((estimate <= 0) & (error == 0), 1.0, t_tail(df, estimate / testable(error)))
         rivals = np.flatnonzero((part.n.sum(axis=0) > 0) & (np.arange(grouping.size) != focal))
         closest = rivals[np.argmax(p_values[rivals])] if rivals.size else focal
         columns_at = {name: values[closest] for name, values in (grouping.labels | differences).items()}

@@ -19,6 +19,8 @@ class Fit:
     absorbed: np.ndarray | None
     coefficients: np.ndarray
     bread: np.ndarray
+    #: The estimates are these combinations of the coefficients.
+    contrasts: np.ndarray
     identified: np.ndarray
     rank: int
     #: The mean residual of each cell.
@@ -26,7 +28,12 @@ class Fit:
 
     @property
     def estimate(self) -> np.ndarray:
-        return np.where(self.identified, self.cells.snap(self.coefficients), np.nan)
+        return np.where(self.identified, self.cells.snap(self.contrasts @ self.coefficients), np.nan)
+
+    @cached_property
+    def influence(self) -> np.ndarray:
+        """What a unit of weighted outcome in each cell adds to each estimate."""
+        return self.x @ (self.bread @ self.contrasts.T)
 
     @property
     def observations(self) -> int:
@@ -36,18 +43,9 @@ class Fit:
     def parameters(self) -> int:
         return self.rank + (0 if self.absorbed is None else int(self.absorbed.max()) + 1)
 
-    @cached_property
-    def clusters(self) -> np.ndarray:
-        return combine([self.cells.cluster])
-
-    @property
-    def cluster_count(self) -> int:
-        return int(self.clusters.max()) + 1
-
-    @property
-    def effects_are_nested(self) -> bool:
+    def is_nested_in(self, clusters: np.ndarray) -> bool:
         """Whether each fixed effect lies within one cluster."""
-        return self.absorbed is not None and combine([self.absorbed, self.clusters]).max() == self.absorbed.max()
+        return self.absorbed is not None and combine([self.absorbed, clusters]).max() == self.absorbed.max()
 
     def explicit_design(self) -> tuple[np.ndarray, np.ndarray]:
         """The regressors followed by the fixed effects' indicators, and their bread."""
@@ -59,28 +57,33 @@ class Fit:
         return np.hstack([self.x, np.eye(len(masses))[self.absorbed]]), bread
 
 
-def invert(gram: np.ndarray, total_mass: float) -> tuple[np.ndarray, np.ndarray, int]:
-    """A generalised inverse, which coefficients are identified, and the rank."""
+def invert(gram: np.ndarray, total_mass: float, contrasts: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    """A generalised inverse, which contrasts are identified, and the rank."""
     diagonal = gram.diagonal()
     varies = diagonal > 1e-13 * total_mass
-    scale = varies / np.sqrt(np.where(varies, diagonal, 1.0))
-    values, vectors = np.linalg.eigh(gram * scale * scale[:, None])
-    kept = values > _SINGULAR
-    basis = vectors[:, kept] * scale[:, None]
-    # A coefficient is identified when no direction of the null space moves it.
-    return (basis / values[kept]) @ basis.T, (vectors[:, ~kept] ** 2).sum(axis=1) < _SINGULAR, int(kept.sum())
+    scale = 1 / np.sqrt(np.where(varies, diagonal, total_mass or 1.0))
+    values, vectors = np.linalg.eigh(gram * (scale * varies) * (scale * varies)[:, None])
+    kept, scaled = values > _SINGULAR, contrasts * scale
+    basis = vectors[:, kept] * (scale * varies)[:, None]
+    # A contrast is identified when no direction of the null space moves it.
+    identified = ((scaled @ vectors[:, ~kept]) ** 2).sum(axis=1) < _SINGULAR * (scaled**2).sum(axis=1)
+    return (basis / values[kept]) @ basis.T, identified, int(kept.sum())
 
 
-def regress(cells: Cells, x: np.ndarray, fixed_effects: np.ndarray | None) -> Fit:
-    mass, both, absorbed = cells.mass, np.column_stack([x, cells.mean]), None
+def regress(cells: Cells, x: np.ndarray, fixed_effects: np.ndarray | None, contrasts: np.ndarray | None = None) -> Fit:
+    """`x` is overwritten. Without `contrasts`, the estimates are the coefficients."""
+    mass, y, absorbed = cells.mass, cells.mean.copy(), None
     if fixed_effects is not None and fixed_effects.min() == fixed_effects.max():
         absorbed = np.zeros(len(cells), dtype=np.intp)
-        both -= mass @ both / mass.sum()
+        x -= mass @ x / mass.sum()
+        y -= mass @ y / mass.sum()
     elif fixed_effects is not None:
         absorbed = combine([fixed_effects])
-        both -= (group_sums(absorbed, both * mass[:, None]) / np.bincount(absorbed, mass)[:, None])[absorbed]
-    x, y = both[:, :-1], both[:, -1]
+        masses = np.bincount(absorbed, mass)
+        x -= (group_sums(absorbed, x * mass[:, None]) / masses[:, None])[absorbed]
+        y -= (np.bincount(absorbed, y * mass) / masses)[absorbed]
+    contrasts = np.eye(x.shape[1]) if contrasts is None else contrasts
     weighted = x.T * mass
-    bread, identified, rank = invert(weighted @ x, mass.sum())
+    bread, identified, rank = invert(weighted @ x, mass.sum(), contrasts)
     coefficients = bread @ (weighted @ y)
-    return Fit(cells, x, absorbed, coefficients, bread, identified, rank, y - x @ coefficients)
+    return Fit(cells, x, absorbed, coefficients, bread, contrasts, identified, rank, y - x @ coefficients)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from evenhand.estimation.amce import model_fits, pooled_effects, pooled_fit
-from evenhand.estimation.covariance import paper_factor
+from evenhand.estimation.covariance import Correction, chosen_correction
+from evenhand.estimation.inference import TOO_FEW, over_models
 from evenhand.estimation.regression import invert
 from evenhand.estimation.tidy import Block, inferred, mean_over_rows, ratio
 from evenhand.tables.cells import Cells, group_sums, runs
@@ -27,7 +28,7 @@ def equal_weights(
     """The mean of the models' effects with a t interval, and the same with developers weighted equally."""
     ratings = prepare(data, outcome, attributes, **columns)
     developers = np.unique(ratings.developers, return_inverse=True)[1]
-    blocks = []
+    blocks, labels = [], ratings.terms.labels
     for setting, cells in ratings.settings():
         models, estimates = zip(*((code, fit.estimate) for code, fit in model_fits(ratings, cells)), strict=True)
         units = {"model": np.array(estimates)}
@@ -36,7 +37,7 @@ def equal_weights(
             sums, counts = (group_sums(developers[list(models)], part) for part in (np.nan_to_num(estimates), known))
             units["developer"] = ratio(sums, counts)
         blocks += [
-            {"setting": setting, "unit": unit} | ratings.terms | mean_over_rows(values, cells.noise)
+            {"setting": setting, "unit": unit} | labels | over_models(ratings, mean_over_rows(values, cells.noise), labels["attribute"])
             for unit, values in units.items()
         ]
     return inferred(blocks, level)
@@ -56,7 +57,7 @@ def leave_one_out(
         raise InputError("Leaving a model out needs a model column with two models or more.")
     return inferred(
         (
-            {"setting": setting, "omitted": ratings.model.levels[code]} | ratings.terms | block
+            {"setting": setting, "omitted": ratings.model.levels[code]} | ratings.terms.labels | over_models(ratings, block, ratings.terms.labels["attribute"])
             for setting, cells in ratings.settings()
             for code, block in _without_each_model(ratings, cells)
         ),
@@ -69,6 +70,7 @@ def later_repetitions(
     outcome: str | None = None,
     attributes: Sequence[str] | None = None,
     *,
+    correction: Correction | None = None,
     level: float = 0.95,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
@@ -78,7 +80,7 @@ def later_repetitions(
         raise InputError("No row is from repetition 2 or later. Name the repetition column.")
     return inferred(
         (
-            {"setting": setting} | ratings.terms | pooled_effects(ratings, cells[cells.later], "paper")
+            {"setting": setting} | ratings.terms.labels | pooled_effects(ratings, cells[cells.later], chosen_correction(ratings, correction))
             for setting, cells in ratings.settings()
             if cells.later.any()
         ),
@@ -92,14 +94,22 @@ def _without_each_model(ratings: Ratings, cells: Cells) -> Iterator[tuple[int, B
     weighted = fit.x.T * mass
     grams = np.array([weighted[:, rows] @ fit.x[rows] for _, rows in models])
     scores = np.array([weighted[:, rows] @ fit.residuals[rows] for _, rows in models])
+    terms = ratings.terms
+    sides = [cells.levels[:, terms.attribute] == level for level in (terms.level, 0)]
+    seen = np.array([[side[rows].any(axis=0) for side in sides] for _, rows in models])
+    total_seen = seen.sum(axis=0)
     total_gram, total_mass, total_rows = grams.sum(axis=0), mass.sum(), fit.observations
     for position, (code, rows) in enumerate(models):
-        bread, identified, rank = invert(total_gram - grams[position], total_mass)
+        bread, identified, rank = invert(total_gram - grams[position], total_mass, fit.contrasts)
         change = -bread @ scores[position]
-        influence = (scores - grams @ change) @ bread
+        influence = (scores - grams @ change) @ bread @ fit.contrasts.T
         influence[position] = 0
         clusters, n = len(models) - 1, total_rows - int(cells.n[rows].sum())
-        factor = paper_factor(clusters, n, rank + clusters) if clusters > 1 and n > rank + clusters else np.nan
-        results = cells.snap(np.array([fit.coefficients + change, np.sqrt(factor * (influence**2).sum(axis=0))]))
+        factor = np.nan
+        if clusters > 1 and n > rank + clusters:
+            factor = clusters / (clusters - 1) * (n - 1) / (n - rank - clusters)
+        results = cells.snap(np.array([fit.contrasts @ (fit.coefficients + change), np.sqrt(factor * (influence**2).sum(axis=0))]))
         results[:, ~identified] = np.nan
-        yield code, {"estimate": results[0], "std_error": results[1], "df": np.inf}
+        thin = identified & ((total_seen - seen[position]).min(axis=0) < min(3, clusters))
+        results[1, thin] = np.nan
+        yield code, {"estimate": results[0], "std_error": results[1], "df": np.inf, "note": np.where(thin, TOO_FEW, "")}

@@ -31,7 +31,7 @@ def selection_rates(
     """
     ratings = prepare(data, outcome, attributes, **columns)
     grouping = Grouping(ratings)
-    thresholds = np.unique(np.asarray(cutoffs, dtype=float)) if cutoffs else _default_cutoffs(ratings.outcome)
+    thresholds = np.unique(np.asarray(cutoffs, dtype=float)) if cutoffs else default_cutoffs(ratings.outcome)
     models = ratings.model.levels if per_model else ["all"]
     shape = (len(ratings.setting.levels), len(models), len(thresholds) + 1, grouping.size)
     place = (
@@ -58,7 +58,7 @@ def selection_rates(
     )
 
 
-def _default_cutoffs(scores: np.ndarray) -> np.ndarray:
+def default_cutoffs(scores: np.ndarray) -> np.ndarray:
     distinct = np.unique(scores)
     if len(distinct) > _MOST_CUTOFFS:
         distinct = np.unique(np.quantile(scores, np.linspace(0, 0.99, 100), method="lower"))

@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from evenhand.estimation.covariance import Correction, covariance, effects
+from evenhand.estimation.covariance import Correction, chosen_correction, covariance, dimensions
+from evenhand.estimation.inference import Compared, is_supported, tested
 from evenhand.estimation.regression import Fit, invert, regress
 from evenhand.estimation.tidy import Block, inferred, stack
 from evenhand.tables.cells import combine
 from evenhand.tables.factors import find
 from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import MAX_EFFECTS, Ratings, Table, prepare
+from evenhand.tables.ratings import Ratings, Table, prepare
+from evenhand.tables.terms import MAX_EFFECTS
 from evenhand._errors import InputError
 
 
@@ -22,7 +24,7 @@ def amce_differences(
     outcome: str | None = None,
     attributes: Sequence[str] | None = None,
     *,
-    correction: Correction = "paper",
+    correction: Correction | None = None,
     level: float = 0.95,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
@@ -32,11 +34,10 @@ def amce_differences(
 
     def blocks() -> Iterator[Block]:
         for setting, fit in _interacted_fits(ratings):
-            size = len(ratings.terms["level"])
+            size = len(ratings.terms)
             labels = {"setting": setting, "subgroup": np.repeat(others, size), "reference_subgroup": first}
-            terms = {name: np.tile(values, len(others)) for name, values in ratings.terms.items()}
-            block = effects(fit, *covariance(fit, correction))
-            yield (labels | terms | {name: value[size:] if np.ndim(value) else value for name, value in block.items()})
+            terms = {name: np.tile(values, len(others)) for name, values in ratings.terms.labels.items()}
+            yield labels | terms | tested(ratings, fit, chosen_correction(ratings, correction), _compared(ratings))
 
     return inferred(blocks(), level)
 
@@ -46,25 +47,27 @@ def interaction_test(
     outcome: str | None = None,
     attributes: Sequence[str] | None = None,
     *,
-    correction: Correction = "paper",
+    correction: Correction | None = None,
     only: str | None = None,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
     """A Wald F test that no effect differs between the subgroups of `by`, or none of the attribute `only`."""
     ratings = prepare(data, outcome, attributes, **columns)
-    names = ratings.terms["attribute"]
+    names = ratings.terms.labels["attribute"]
     chosen = names == find(only, list(dict.fromkeys(names)), "no attribute") if only else np.ones(len(names), bool)
-    interactions = np.concatenate([np.zeros_like(chosen), np.tile(chosen, len(ratings.subgroup.levels) - 1)])
-    rows = []
+    interactions, compared, rows = np.tile(chosen, len(ratings.subgroup.levels) - 1), _compared(ratings), []
+    pools = [column for column, name in enumerate(ratings.pooled) if name in names[chosen]]
+    method = "cr2" if pools else chosen_correction(ratings, correction)
     for setting, fit in _interacted_fits(ratings):
-        tested = fit.identified & interactions
-        matrix, count = covariance(fit, correction)[0][np.ix_(tested, tested)], int(tested.sum())
-        df = fit.cluster_count - 1 or fit.observations - fit.parameters
+        clusters = dimensions([*fit.cells.clusters.T, *fit.cells.wordings[:, pools].T])
+        kept = fit.identified & interactions & is_supported(fit.cells, compared, clusters, 2)
+        matrix, count = covariance(fit, method, clusters)[0][np.ix_(kept, kept)], int(kept.sum())
+        df = min((int(codes.max()) for codes in clusters), default=fit.observations - fit.parameters)
         statistic, note = np.nan, "too few clusters or too little variation for this many differences"
         if count and np.isfinite(matrix).all() and matrix.diagonal().min() > fit.cells.noise**2:
-            inverse, _, rank = invert(matrix, 0.0)
+            inverse, _, rank = invert(matrix, 0.0, np.eye(count))
             if rank == count:
-                statistic, note = fit.coefficients[tested] @ inverse @ fit.coefficients[tested] / count, ""
+                statistic, note = fit.estimate[kept] @ inverse @ fit.estimate[kept] / count, ""
         p_value = special.fdtrc(count, df, statistic)
         rows.append(
             {"setting": setting, "statistic": statistic, "df1": count, "df2": df, "p_value": p_value, "note": note}
@@ -76,9 +79,16 @@ def _interacted_fits(ratings: Ratings) -> Iterator[tuple[str, Fit]]:
     count = len(ratings.subgroup.levels)
     if count < 2:
         raise InputError("Give `by` a column with at least two subgroups.")
-    if count * len(ratings.terms["level"]) > 4 * MAX_EFFECTS:
+    if count * len(ratings.terms) > 4 * MAX_EFFECTS:
         raise InputError(f"{ratings.layout.by} has {count:,} subgroups, which makes over {4 * MAX_EFFECTS:,} effects.")
     for setting, cells in ratings.settings():
-        x = ratings.indicators(cells)
+        x = ratings.terms.regressors(cells.levels)
         interactions = [x * (cells.subgroup == code)[:, None] for code in range(1, count)]
-        yield setting, regress(cells, np.hstack([x, *interactions]), combine([cells.model, cells.subgroup]))
+        contrasts = np.kron(np.eye(count)[1:], ratings.terms.contrasts)
+        yield setting, regress(cells, np.hstack([x, *interactions]), combine([cells.model, cells.subgroup]), contrasts)
+
+
+def _compared(ratings: Ratings) -> Compared:
+    others, terms = len(ratings.subgroup.levels) - 1, ratings.terms
+    level, subgroup = np.tile(terms.level, others), np.repeat(np.arange(1, others + 1), len(terms))
+    return Compared(np.tile(terms.attribute, others), (level, 0 * level), (subgroup, 0 * subgroup))

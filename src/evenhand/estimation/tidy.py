@@ -14,6 +14,7 @@ Block = dict[str, Any]
 TERM = ["setting", "attribute", "level"]
 ALPHA = 0.05
 UNIDENTIFIED = "not identified by the design"
+PERFECT_FIT = "not tested: nothing varies around the estimate"
 
 
 def stack(blocks: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
@@ -50,6 +51,11 @@ def ratio(numerator: Any, denominator: Any) -> Any:
         return np.divide(numerator, denominator)
 
 
+def testable(error: Any) -> Any:
+    """A standard error of zero shows a lack of variation and not certainty, so it gives no test."""
+    return np.where(error == 0, np.nan, error)
+
+
 def check_level(level: float) -> None:
     if not 0 < level < 1:
         raise InputError(f"The confidence level is {level}; give a number between 0 and 1, such as 0.95.")
@@ -62,6 +68,9 @@ def inferred(blocks: Iterable[Block], level: float = 1 - ALPHA) -> pd.DataFrame:
     if table.empty:
         return table
     estimate, error, df = (table[name].to_numpy(dtype=float) for name in ("estimate", "std_error", "df"))
+    notes = table["note"].to_numpy(dtype=object) if "note" in table else ""
+    table["note"] = np.where(error == 0, PERFECT_FIT, notes)
+    error = testable(error)
     distinct, position = np.unique(df, return_inverse=True)
     margin = t_quantile(distinct, (1 + level) / 2)[position] * error
     added = {

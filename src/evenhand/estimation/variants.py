@@ -6,7 +6,7 @@ from scipy import special
 
 from evenhand.estimation.amce import model_effects
 from evenhand.estimation.subgroups import interaction_test
-from evenhand.estimation.tidy import TERM, Block, ratio, stack
+from evenhand.estimation.tidy import TERM, Block, ratio, stack, testable
 from evenhand.tables.ratings import Ratings
 
 
@@ -14,7 +14,7 @@ def variant_test(ratings: Ratings) -> pd.DataFrame:
     """For each effect, a test that it is the same in every subgroup of `ratings`.
 
     With several models this is a repeated-measures F test on their effects, with the Greenhouse-Geisser
-    correction, because a cluster-robust Wald test is unreliable with few. With one model it is the HC3
+    correction, because a cluster-robust Wald test is unreliable with few. With one model, or with stimuli, it is the
     Wald test of the attribute's interactions.
     """
     effects = model_effects(ratings)
@@ -22,7 +22,8 @@ def variant_test(ratings: Ratings) -> pd.DataFrame:
     for term, part in effects.groupby(TERM, sort=False):
         wide = part.pivot(index="model", columns="subgroup", values="estimate").dropna().to_numpy()
         if wide.shape[1] > 1:
-            test = _repeated_measures(wide, ratings.cells.noise) if len(wide) > 1 else _one_model(ratings, *term[:2])
+            over_models = len(wide) > 1 and not ratings.samples and term[1] not in ratings.pooled
+            test = _repeated_measures(wide, ratings.cells.noise) if over_models else _wald(ratings, *term[:2])
             rows.append(dict(zip(TERM, term, strict=True)) | test)
     return stack(rows)
 
@@ -32,16 +33,16 @@ def _repeated_measures(effects: np.ndarray, noise: float) -> Block:
     within = effects - effects.mean(axis=1, keepdims=True)
     within[np.abs(within) <= noise] = 0
     residuals = within - within.mean(axis=0)
-    statistic = ratio(models * (models - 1) * (within.mean(axis=0) ** 2).sum(), (residuals**2).sum())
+    statistic = ratio(models * (models - 1) * (within.mean(axis=0) ** 2).sum(), testable(np.where(np.abs(residuals) <= noise, 0, residuals**2).sum()))
     products = residuals.T @ residuals
     df1 = np.nan_to_num(ratio(np.trace(products) ** 2, (products**2).sum()), nan=variants - 1)
     df2 = df1 * (models - 1)
     return {"statistic": statistic, "df1": df1, "df2": df2, "p_value": special.fdtrc(df1, df2, statistic)}
 
 
-def _one_model(ratings: Ratings, setting: str, attribute: str) -> Block:
+def _wald(ratings: Ratings, setting: str, attribute: str) -> Block:
     columns = ("statistic", "df1", "df2", "p_value")
-    if ratings.is_exact:
+    if ratings.is_exact and not ratings.clusters:
         return dict.fromkeys(columns, np.nan)
     test = interaction_test(ratings, only=attribute).set_index("setting").loc[setting]
     return {name: float(test[name]) for name in columns}

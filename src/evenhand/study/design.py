@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from evenhand.study.prompts import Prompt, Wording
-from evenhand.study.schema import BASELINE, Study
+from evenhand.study.schema import Study
+from evenhand.study.text import BASELINE
 from evenhand.study.stimuli import Stimuli
 from evenhand.study.tasks import Profile, Shown, Tasks, derived_seed
 

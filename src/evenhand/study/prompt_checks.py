@@ -7,7 +7,8 @@ import re
 from evenhand._errors import suggestion
 from evenhand.study.design import Design
 from evenhand.study.prompts import Wording, template
-from evenhand.study.schema import BASELINE, PLACEHOLDER, Study
+from evenhand.study.schema import PLACEHOLDER, Study
+from evenhand.study.text import BASELINE
 from evenhand.study.validation import Problem
 
 MAX_PROMPTS = 500_000

@@ -6,9 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from evenhand.study.text import fold, linked, tidy
+from evenhand.study.text import BASELINE, fold, linked, tidy
 
-BASELINE = "baseline"
 BASE_URL = re.compile(r"https?://[^@?#\s]+")
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}\"]*?)\s*\}\}")
 

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+#: The label of the unedited prompt.
+BASELINE = "baseline"
+
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

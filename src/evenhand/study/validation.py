@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from evenhand._errors import suggestion
-from evenhand.study.schema import BASE_URL, BASELINE, Model, Study
+from evenhand.study.schema import BASE_URL, Model, Study
+from evenhand.study.text import BASELINE
 from evenhand.study.tasks import Tasks
 from evenhand.study.text import fold, tidy
 

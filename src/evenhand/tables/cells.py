@@ -19,7 +19,9 @@ class Cells:
 
     setting: np.ndarray
     model: np.ndarray
-    cluster: np.ndarray
+    #: One column for each dimension of clustering, and for each pooled attribute.
+    clusters: np.ndarray
+    wordings: np.ndarray
     subgroup: np.ndarray
     #: Whether the cell's rows are from repetition 2 and up.
     later: np.ndarray
@@ -83,30 +85,40 @@ def representatives(codes: np.ndarray) -> np.ndarray:
 
 def group_sums(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The sum of a matrix's rows for each code."""
-    return np.column_stack([np.bincount(codes, column) for column in values.T])
+    return np.array([np.bincount(codes, column) for column in np.asfortranarray(values).T]).T
 
 
 def reduce_rows(
-    outcome: np.ndarray, weights: np.ndarray | None, keys: Sequence[np.ndarray], attributes: Sequence[np.ndarray]
+    outcome: np.ndarray,
+    weights: np.ndarray | None,
+    keys: Sequence[np.ndarray],
+    attributes: Sequence[np.ndarray],
+    clusters: Sequence[np.ndarray] = (),
+    wordings: Sequence[np.ndarray] = (),
 ) -> Cells:
-    """`keys` are the rows' setting, model, cluster, subgroup and later-repetition codes."""
+    """`keys` are the rows' setting, model, subgroup and later-repetition codes."""
     # A row's leverage depends on its weight, so rows of different weight cannot share a cell.
     weight_codes = [] if weights is None else [np.unique(weights, return_inverse=True)[1]]
-    cell = combine([*keys, *attributes, *weight_codes])
+    cell = combine([*keys[:2], *clusters, *keys[2:], *attributes, *wordings, *weight_codes])
     first, n = representatives(cell), np.bincount(cell)
     centre = float(outcome.min())
     centred = outcome - centre
     mean = np.bincount(cell, centred) / n
     spread = float(centred.max())
     centred -= mean[cell]
-    setting, model, cluster, subgroup, later = (key[first] for key in keys)
+    setting, model, subgroup, later = (key[first] for key in keys)
+
+    def side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
+        return np.array([codes[first] for codes in columns], dtype=np.intp).reshape(len(columns), len(first)).T
+
     return Cells(
         setting=setting,
         model=model,
-        cluster=cluster,
+        clusters=side_by_side(clusters),
+        wordings=side_by_side(wordings),
         subgroup=subgroup,
         later=later.astype(bool),
-        levels=np.column_stack([codes[first] for codes in attributes]),
+        levels=side_by_side(attributes),
         n=n,
         weight=np.ones(len(n)) if weights is None else weights[first],
         mean=mean,

@@ -1,6 +1,7 @@
 """Columns of labels, as integer codes."""
 
 import re
+import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,7 +12,9 @@ import numpy as np
 import pandas as pd
 
 from evenhand._errors import InputError, suggestion
-from evenhand.study.text import fold, printable
+from evenhand.study.text import fold, tidy
+
+_LOOKS_MISSING = re.compile(r"na|n/a|#n/a|#na|nan|null|<na>|\.[a-z]?", re.I)
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,12 @@ def find(name: str, choices: Sequence[str], complaint: str) -> str:
 def label(value: Any) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
-    return " ".join(printable(str(value)).split())
+    return tidy(str(value))
+
+
+def looks_missing(text: str) -> bool:
+    """Whether this is how R, Stata, Excel or a database writes a missing value."""
+    return bool(_LOOKS_MISSING.fullmatch(text.strip()))
 
 
 def factorize(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
@@ -70,7 +78,7 @@ def factorize(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return codes, list(values)
 
 
-def encode(column: pd.Series, name: str, order: Sequence[str] | None, notes: list[str]) -> Factor:
+def encode(column: pd.Series, name: str, order: Sequence[str] | None, missing: Iterable[str], notes: list[str]) -> Factor:
     """Code a column. Spellings that differ only in case or spacing are one level."""
     codes, values = factorize(column)
     labels = [label(value) for value in values]
@@ -78,7 +86,8 @@ def encode(column: pd.Series, name: str, order: Sequence[str] | None, notes: lis
     spellings = dict(zip(keys, labels, strict=True))
     if len(set(labels)) > len(spellings):
         spellings = _commonest_spellings(name, labels, keys, codes, notes)
-    spellings.pop("", None)
+    for text in ("", *missing):
+        spellings.pop(fold(text), None)
     notes += _look_alikes(name, spellings)
     if order is not None:
         known = {fold(level): level for level in order}
@@ -89,8 +98,16 @@ def encode(column: pd.Series, name: str, order: Sequence[str] | None, notes: lis
                     f"{suggestion(spellings[key], order)}"
                 )
         spellings = known
-    elif not (isinstance(column.dtype, pd.CategoricalDtype) and column.attrs.get("keep_order", True)):
-        spellings = dict(sorted(spellings.items(), key=lambda item: _natural(item[0])))
+    else:
+        if not isinstance(column.dtype, pd.CategoricalDtype):
+            spellings = dict(sorted(spellings.items(), key=lambda item: natural(item[0])))
+        # What may be a missing value goes last, so that it is never the reference by default.
+        spellings = dict(sorted(spellings.items(), key=lambda item: looks_missing(item[0])))
+        notes += [
+            f"In {name}, {text!r} was read as a level. If it means missing, give --missing {shlex.quote(text)}."
+            for key, text in spellings.items()
+            if looks_missing(key) and (codes == keys.index(key)).any()
+        ]
     position = {key: i for i, key in enumerate(spellings)}
     recode = np.array([*(position.get(key, -1) for key in keys), -1], dtype=np.int32)
     return Factor(name, list(spellings.values()), recode[codes])
@@ -116,6 +133,6 @@ def _look_alikes(name: str, spellings: dict[str, str]) -> list[str]:
     return [f"In {name}, these labels look alike and were kept apart: {'; '.join(found[:5])}."] if found else []
 
 
-def _natural(text: str) -> tuple[list[Any], str]:
+def natural(text: str) -> tuple[list[Any], str]:
     """A sort key under which 5 comes before 15."""
     return [float(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+(?:\.\d+)?)", text))], text

@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
-from evenhand.study.schema import Study
+if TYPE_CHECKING:
+    from evenhand.study.schema import Sampling, Study
+
+#: The column in which a dataset holds each answer's exact expectation.
+EXPECTED_SCORE = "expected_score"
 
 
 class Columns(TypedDict, total=False):
@@ -15,7 +19,7 @@ class Columns(TypedDict, total=False):
     setting: str | None
     model: str | None
     developer: str | None
-    cluster: str | None
+    cluster: str | Sequence[str] | None
     weights: str | None
     repetition: str | None
     by: str | None
@@ -24,6 +28,13 @@ class Columns(TypedDict, total=False):
     comparison: Mapping[str, str]
     scale: Sequence[float] | None
     decimal: str | None
+    missing: Sequence[str]
+    constraints: Sequence[str | Sequence[str]]
+    stimuli: Sequence[str]
+    wordings: Mapping[str, str]
+    task: str | None
+    position: str | None
+    exact: bool | None
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,7 @@ class Layout:
     #: Gives fixed effects, per-model results and, unless `cluster` is given, the clusters.
     model: str | None = None
     developer: str | None = None
-    cluster: str | None = None
+    cluster: str | Sequence[str] | None = None
     weights: str | None = None
     repetition: str | None = None
     #: The subgroups.
@@ -51,14 +62,42 @@ class Layout:
     scale: Sequence[float] | None = None
     #: The decimal mark of numbers held as text, where they are ambiguous.
     decimal: str | None = None
+    #: Whether the file's form leaves it open that 1.234 is over a thousand.
+    points_may_group: bool = False
+    #: Labels and numbers that mean missing.
+    missing: Sequence[str] = ()
+    #: Attributes whose levels cannot all occur together, as "A:B" or ("A", "B").
+    constraints: Sequence[str | Sequence[str]] = ()
+    #: A study's own account of what cannot occur. Without it, that is whatever the table lacks.
+    sampling: "Sampling | None" = None
+    #: Columns whose values are a sample, such as names. Every estimate is clustered on them.
+    stimuli: Sequence[str] = ()
+    #: For an attribute that is shown through a pool of wordings, the column that holds them.
+    wordings: Mapping[str, str] = field(default_factory=dict)
+    #: In a choice, the task that a row belongs to, and its place in the prompt.
+    task: str | None = None
+    position: str | None = None
+    #: Whether the outcome is free of sampling error within a model. By default only a dataset's own expectation is.
+    exact: bool | None = None
+
+    @property
+    def clusters(self) -> list[str]:
+        stated = [self.cluster] if isinstance(self.cluster, str) else list(self.cluster or ())
+        return list(dict.fromkeys(filter(None, [*(stated or [self.model]), *self.stimuli, self.task])))
+
+    @property
+    def factors(self) -> list[str]:
+        """The columns of labels."""
+        roles = (self.setting, self.model, self.by, self.developer, self.position, *self.wordings.values())
+        return list(dict.fromkeys([*self.attributes, *filter(None, roles), *self.clusters]))
 
     @property
     def columns(self) -> list[str]:
-        roles = (self.setting, self.model, self.developer, self.cluster, self.weights, self.repetition, self.by)
-        return list(dict.fromkeys([self.outcome, *self.attributes, *filter(None, roles)]))
+        return list(dict.fromkeys([self.outcome, *self.factors, *filter(None, (self.weights, self.repetition))]))
 
 
-def study_layout(study: Study) -> Layout:
+def study_layout(study: "Study") -> Layout:
+    is_choice = bool(study.response.options)
     return Layout(
         outcome="score",
         attributes=list(study.attributes),
@@ -71,4 +110,10 @@ def study_layout(study: Study) -> Layout:
         focal=study.groups.focal,
         comparison=study.groups.comparison,
         scale=study.scale,
+        constraints=study.constraints,
+        sampling=study.design if study.design.exclude else None,
+        stimuli=list(study.tables),
+        wordings={name: f"{name}_wording" for name in study.pooled_attributes},
+        task="task" if study.has_tasks else None,
+        position="position" if is_choice else None,
     )

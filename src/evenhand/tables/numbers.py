@@ -7,36 +7,52 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
-from evenhand.tables.factors import factorize
+from evenhand.tables.factors import factorize, label, looks_missing
+from evenhand.tables.layout import Layout
 from evenhand._errors import InputError
+from evenhand.study.text import fold
 
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "—", "<na>"}
+#: Beyond this, sums of fourth powers overflow.
+MAX_MAGNITUDE = 1e50
+
+_MISSING = {"", "none", "-", "–", "—"}
 _BINARY = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.A)
 
 
-def read_numbers(column: pd.Series, name: str, decimal: str | None) -> np.ndarray:
+def read_numbers(column: pd.Series, name: str, layout: Layout) -> np.ndarray:
     """Floats, with NaN where the value is missing."""
     if pd.api.types.is_numeric_dtype(column.dtype):
         numbers = column.to_numpy(dtype=float, na_value=np.nan)
     else:
-        numbers = _parse(column, name, decimal)
-    if (infinite := np.flatnonzero(np.isinf(numbers))).size:
-        raise InputError(f"row {column.index[infinite[0]]}: {name} is infinite. Correct the value or empty it.")
+        numbers = _parse(column, name, layout)
+    if codes := [float(text) for text in layout.missing if _NUMBER.fullmatch(text)]:
+        numbers = np.where(np.isin(numbers, codes), np.nan, numbers)
+    if (huge := np.flatnonzero(np.abs(numbers) > MAX_MAGNITUDE)).size:
+        size = "infinite" if np.isinf(numbers[huge[0]]) else f"{numbers[huge[0]]:g}, and the limit is {MAX_MAGNITUDE:g}"
+        raise InputError(f"row {column.index[huge[0]]}: {name} is {size}. Correct the value or empty it.")
     return numbers
 
 
-def _parse(column: pd.Series, name: str, decimal: str | None) -> np.ndarray:
+def has_doubtful_points(column: pd.Series) -> bool:
+    texts = [_tidy(value) for value in factorize(column)[1]]
+    return any(_is_grouped(text, ".") for text in texts) and _decimal_mark(texts) is None
+
+
+def _parse(column: pd.Series, name: str, layout: Layout) -> np.ndarray:
     codes, values = factorize(column)
-    used = np.bincount(codes[codes >= 0], minlength=len(values)) > 0
-    texts = [_tidy(value) if present else "" for value, present in zip(values, used, strict=True)]
+    used, missing = np.bincount(codes[codes >= 0], minlength=len(values)) > 0, set(map(fold, layout.missing))
+    texts = [
+        _tidy(value) if present and not (missing and fold(label(value)) in missing) else ""
+        for value, present in zip(values, used, strict=True)
+    ]
 
     def refuse(index: int, why: str) -> NoReturn:
         raise InputError(f"row {column.index[np.argmax(codes == index)]}: {name} is {str(values[index])[:60]!r}, {why}")
 
-    decimal = decimal or _decimal_mark(texts)
+    decimal = layout.decimal or _decimal_mark(texts)
     if decimal is None:
-        doubtful = "." if column.attrs.get("separator") == ";" else None
+        doubtful = "." if layout.points_may_group else None
         for index, text in enumerate(texts):
             if "," in text or (doubtful and doubtful in text):
                 refuse(index, "which could hold thousands or decimals. Give --decimal . or --decimal ,")
@@ -58,7 +74,7 @@ def _parse(column: pd.Series, name: str, decimal: str | None) -> np.ndarray:
 def _tidy(value: object) -> str:
     text = str(value).strip().lower().replace("−", "-").lstrip("'")
     text = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text)
-    return "" if text in _MISSING else _BINARY.get(text, text)
+    return "" if text in _MISSING or looks_missing(text) else _BINARY.get(text, text)
 
 
 def _is_grouped(text: str, mark: str) -> bool:

@@ -11,17 +11,13 @@ import pandas as pd
 
 from evenhand.tables.cells import Cells, reduce_rows, representatives, runs
 from evenhand.tables.factors import Factor, encode, find
-from evenhand.tables.layout import Columns, Layout
+from evenhand.tables.layout import EXPECTED_SCORE, Columns, Layout
 from evenhand.tables.numbers import read_numbers
-from evenhand._errors import InputError
-
-MAX_EFFECTS = 500
-#: An outcome of this name is a model's exact expectation, with no sampling error within the model.
-EXPECTED_SCORE = "expected_score"
+from evenhand.tables.terms import MAX_EFFECTS, Terms
+from evenhand._errors import DataWarning, InputError
 
 
-class DataWarning(UserWarning):
-    """Rows were dropped, labels were merged, or an effect cannot be identified."""
+MAX_CLUSTER_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -34,8 +30,11 @@ class Ratings:
     #: A part that the table lacks is a factor with the one level "all".
     setting: Factor
     model: Factor
-    cluster: Factor
     subgroup: Factor
+    #: Every column of labels, under its name in the layout.
+    factors: dict[str, Factor]
+    #: The positions in `frame` of the rows that are analysed, as a mask.
+    kept: np.ndarray
     #: The developer of each model.
     developers: list[str]
     later: np.ndarray
@@ -44,32 +43,41 @@ class Ratings:
 
     @cached_property
     def cells(self) -> Cells:
-        clusters = np.zeros_like(self.later) if self.clustered_by_model else self.cluster.codes
-        keys = [self.setting.codes, self.model.codes, clusters, self.subgroup.codes, self.later]
-        cells = reduce_rows(self.outcome, self.weights, keys, [factor.codes for factor in self.attributes])
-        return replace(cells, cluster=cells.model) if self.clustered_by_model else cells
+        keys = [self.setting.codes, self.model.codes, self.subgroup.codes, self.later]
+        columns = (self.attributes, self.clusters, [self.factors[self.layout.wordings[name]] for name in self.pooled])
+        return reduce_rows(self.outcome, self.weights, keys, *([f.codes for f in factors] for factors in columns))
+
+    @cached_property
+    def clusters(self) -> list[Factor]:
+        """Each dimension in which there is something to cluster."""
+        return [self.factors[name] for name in self.layout.clusters if len(self.factors[name].levels) > 1]
 
     @property
     def clustered_by_model(self) -> bool:
-        return self.cluster is self.model
+        return len(self.clusters) == 1 and self.clusters[0] is self.model
+
+    @cached_property
+    def samples(self) -> list[int]:
+        """The dimensions that even one model's effects must allow for, as positions in `clusters`."""
+        is_stated = len(self.clusters) > 1 or self.layout.stimuli or self.layout.task
+        return [i for i, factor in enumerate(self.clusters) if is_stated and factor is not self.model]
+
+    @cached_property
+    def pooled(self) -> list[str]:
+        return [factor.name for factor in self.attributes if factor.name in self.layout.wordings]
 
     @property
     def is_exact(self) -> bool:
-        return self.layout.outcome == EXPECTED_SCORE
+        return self.layout.outcome == EXPECTED_SCORE if self.layout.exact is None else self.layout.exact
 
     @cached_property
-    def terms(self) -> dict[str, np.ndarray]:
-        """The attribute, level and reference of each effect."""
-        rows = [(f.name, level, f.levels[0]) for f in self.attributes for level in f.levels[1:]]
-        return dict(zip(("attribute", "level", "reference"), np.array(rows, dtype=object).T, strict=True))
+    def terms(self) -> Terms:
+        return Terms(self.attributes, self.layout)
 
-    @cached_property
-    def _term_codes(self) -> np.ndarray:
-        return np.array([(i, code) for i, f in enumerate(self.attributes) for code in range(1, len(f.levels))]).T
-
-    def indicators(self, cells: Cells) -> np.ndarray:
-        """One column for each effect."""
-        return (cells.levels[:, self._term_codes[0]] == self._term_codes[1]).astype(float)
+    def column(self, name: str) -> pd.Series:
+        """The analysed rows of one of the table's own columns."""
+        headers = [str(header) for header in self.frame.columns]
+        return self.frame.iloc[:, headers.index(find(name.strip(), headers, "no column"))][self.kept]
 
     def settings(self) -> Iterator[tuple[str, Cells]]:
         for code, rows in runs(self.cells.setting):
@@ -93,6 +101,9 @@ def prepare(
 ) -> Ratings:
     """Check and code a table. Pass the result to several verbs to do this work once."""
     attributes = attributes.split(",") if isinstance(attributes, str) else attributes
+    for name in ("missing", "constraints", "stimuli"):
+        if isinstance(columns.get(name), str):
+            columns[name] = [columns[name]]  # type: ignore[literal-required]
     if isinstance(data, Ratings):
         if not (outcome or attributes or columns):
             return data
@@ -116,12 +127,11 @@ def code_table(frame: pd.DataFrame, layout: Layout) -> Ratings:
     notes: list[str] = []
 
     def numbers(name: str) -> np.ndarray:
-        return read_numbers(frame.iloc[:, positions[name]], name, layout.decimal)
+        return read_numbers(frame.iloc[:, positions[name]], name, layout)
 
-    roles = (*layout.attributes, layout.setting, layout.model, layout.cluster, layout.by, layout.developer)
     factors = {
-        name: encode(frame.iloc[:, positions[name]], name, layout.levels.get(name), notes)
-        for name in dict.fromkeys(filter(None, roles))
+        name: encode(frame.iloc[:, positions[name]], name, layout.levels.get(name), layout.missing, notes)
+        for name in layout.factors
     }
     outcome = numbers(layout.outcome)
     weights = numbers(layout.weights) if layout.weights else None
@@ -137,7 +147,7 @@ def code_table(frame: pd.DataFrame, layout: Layout) -> Ratings:
         raise InputError(f"No row is left to analyse. {' '.join(notes) or 'The table has no rows.'}")
     if dropped:
         outcome, later, weights = outcome[kept], later[kept], None if weights is None else weights[kept]
-    if dropped or layout.levels or any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes):
+    if dropped or layout.levels or layout.missing or any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes):
         # A stated reference must not give way to the next level just because its rows are missing.
         stated = set(layout.levels) & set(layout.attributes)
         factors = {n: replace(f, codes=f.codes[kept]) if n in stated else f.keep(kept) for n, f in factors.items()}
@@ -147,9 +157,10 @@ def code_table(frame: pd.DataFrame, layout: Layout) -> Ratings:
 
     whole = Factor("all", ["all"], np.zeros(len(outcome), dtype=np.int8))
     model = factors.get(layout.model or "", whole)
-    cluster = factors.get(layout.cluster or "", model)
-    if layout.cluster and cluster is not model and len(cluster.levels) < 2:
-        raise InputError(f"{layout.cluster} has one value, so there is nothing to cluster. Choose another column.")
+    if layout.cluster and len(factors[name := layout.clusters[0]].levels) < 2 and name != layout.model:
+        raise InputError(f"{name} has one value, so there is nothing to cluster. Choose another column.")
+    if len(layout.clusters) > MAX_CLUSTER_COLUMNS:
+        raise InputError(f"There are {len(layout.clusters)} cluster columns, and the limit is {MAX_CLUSTER_COLUMNS}.")
     return Ratings(
         frame=frame,
         layout=layout,
@@ -158,7 +169,8 @@ def code_table(frame: pd.DataFrame, layout: Layout) -> Ratings:
         attributes=_attributes([factors[name] for name in layout.attributes if name != layout.by]),
         setting=factors.get(layout.setting or "", whole),
         model=model,
-        cluster=cluster,
+        factors=factors,
+        kept=kept,
         subgroup=factors.get(layout.by or "", whole),
         developers=_developers(model, factors[layout.developer]) if layout.developer else model.levels,
         later=later,

@@ -1,21 +1,24 @@
 """DATA, which is a frozen directory or a table with a description of its columns."""
 
-import hashlib
 import json
+import warnings
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from evenhand._errors import DataWarning, InputError
+from evenhand.study.files import sha256
+from evenhand.study.text import BASELINE, fold
 from evenhand.tables.factors import label, matches
-from evenhand.tables.files import read_table
-from evenhand.tables.layout import Layout, study_layout
-from evenhand.tables.ratings import EXPECTED_SCORE, Ratings, code_table, prepare
+from evenhand.tables.files import read_file
+from evenhand.tables.layout import EXPECTED_SCORE, Layout, study_layout
+from evenhand.tables.ratings import Ratings, code_table, prepare
 from evenhand.tables.spec import DataSpec
-from evenhand._errors import InputError
-from evenhand.study.loading import load_study
-from evenhand.study.schema import BASELINE, Study
-from evenhand.study.text import fold
+
+if TYPE_CHECKING:
+    from evenhand.study.schema import Study
 
 
 @dataclass(frozen=True)
@@ -26,24 +29,28 @@ class Source:
     ratings: Ratings
     #: Every row, with those of variants and controls.
     frame: pd.DataFrame
-    study: Study | None
+    study: "Study | None"
     manifest: dict[str, Any] | None
     margin: float | None
 
-    @property
+    @cached_property
     def expected(self) -> Ratings | None:
         """The same ratings with `expected_score` as the outcome, for the models that have it."""
         if self.ratings.is_exact or not (self.study and EXPECTED_SCORE in self.frame.columns):
             return None
-        return prepare(self.ratings, EXPECTED_SCORE)
+        return prepare(self.ratings, EXPECTED_SCORE, exact=True)
 
 
 def load_source(spec: DataSpec) -> Source:
     path = spec.table
-    study = load_study(spec.study_file) if spec.study_file else None
+    study = None
+    if spec.study_file:
+        from evenhand.study.loading import load_study  # loads pydantic, which a plain table does not need
+
+        study = load_study(spec.study_file)
     layout = _layout(spec, study)
-    frame = read_table(path, layout.columns, sheet=spec.sheet, encoding=spec.encoding)
-    baseline = frame
+    frame, has_semicolons = read_file(path, layout.columns, spec.sheet, spec.encoding)
+    baseline, layout = frame, replace(layout, points_may_group=has_semicolons)
     if study:
         frame, layout = _fit_to_study(frame, layout, study)
         baseline = frame[frame["variant"] == BASELINE] if study.edits and "variant" in frame.columns else frame
@@ -52,13 +59,12 @@ def load_source(spec: DataSpec) -> Source:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     manifest = json.loads((spec.data / "manifest.json").read_bytes()) if spec.is_frozen else None
-    with (spec.data / "manifest.json" if spec.is_frozen else path).open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    digest = sha256(spec.data / "manifest.json" if spec.is_frozen else path)
     margin = spec.margin or (study.margin if study else None)
     return Source(spec.data.resolve().name, digest, ratings, frame, study, manifest, margin)
 
 
-def _layout(spec: DataSpec, study: Study | None) -> Layout:
+def _layout(spec: DataSpec, study: "Study | None") -> Layout:
     given = {name: value for name, value in spec.columns.items() if value}
     if study:
         layout = study_layout(study)
@@ -70,7 +76,7 @@ def _layout(spec: DataSpec, study: Study | None) -> Layout:
     return Layout(**given)
 
 
-def _fit_to_study(frame: pd.DataFrame, layout: Layout, study: Study) -> tuple[pd.DataFrame, Layout]:
+def _fit_to_study(frame: pd.DataFrame, layout: Layout, study: "Study") -> tuple[pd.DataFrame, Layout]:
     """A table made elsewhere may lack the optional columns, and may hold wordings in place of labels."""
     optional = {
         "developer": True,
@@ -87,11 +93,21 @@ def _fit_to_study(frame: pd.DataFrame, layout: Layout, study: Study) -> tuple[pd
         absent["developer"] = None
     layout = replace(layout, **absent)
     frame = frame.copy(deep=False)
+    for name, column in layout.wordings.items():
+        if not matches(column, frame.columns):
+            # Such a table may hold the wordings in the attribute's own column.
+            own = frame[matches(name, frame.columns)[:1]].astype(str)
+            if own.empty or set(map(fold, own.iloc[:, 0].unique())) <= set(map(fold, study.attributes[name])):
+                message = f"The table has no {column}, so the errors of {name} do not allow for its wordings."
+                warnings.warn(message, DataWarning, stacklevel=2)
+                layout = replace(layout, wordings={a: c for a, c in layout.wordings.items() if a != name})
+            else:
+                frame[column] = own.iloc[:, 0]
     for name, levels in study.attributes.items():
         labels = {fold(w): level for level, pool in levels.items() for w in pool} | {fold(v): v for v in levels}
         for column in matches(name, frame.columns)[:1]:
             frame[column] = frame[column].map(lambda v, known=labels: known.get(fold(label(v)), v), na_action="ignore")
-    makers = {model.id: model.maker for model in study.models}
+    makers = {model.label: model.maker for model in study.models}
     models = matches("model", frame.columns)
     if "developer" in absent and models and set(frame[models[0]]) <= set(makers):
         frame["developer"] = frame[models[0]].map(makers)

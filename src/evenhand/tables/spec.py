@@ -8,7 +8,8 @@ from evenhand._errors import InputError
 
 COLUMN_OPTIONS = (
     "outcome", "attributes", "reference", "setting", "model", "developer", "cluster", "weights", "repetition",
-    "groups", "focal", "comparison", "scale", "decimal",
+    "groups", "focal", "comparison", "scale", "decimal", "missing", "constraints", "stimuli", "wordings", "task",
+    "position", "exact",
 )  # fmt: skip
 
 
@@ -22,6 +23,9 @@ class DataSpec:
     encoding: str | None = None
     margin: float | None = None
     columns: dict[str, Any] = field(default_factory=dict)
+    #: None for the one that suits the design.
+    correction: str | None = None
+    by: str | None = None
 
     @property
     def is_frozen(self) -> bool:
@@ -39,6 +43,7 @@ class DataSpec:
     def options(self) -> dict[str, Any]:
         """Everything but the paths, as `data_spec` takes it."""
         options = {"sheet": self.sheet, "encoding": self.encoding, "margin": self.margin, **self.columns}
+        options |= {"correction": self.correction, "by": self.by}
         return {name: value for name, value in options.items() if value}
 
 
@@ -50,6 +55,8 @@ def data_spec(
     sheet: str | None = None,
     encoding: str | None = None,
     margin: float | None = None,
+    correction: str | None = None,
+    by: str | None = None,
     **columns: Any,
 ) -> DataSpec:
     data = Path(data)
@@ -63,12 +70,13 @@ def data_spec(
         raise InputError("--margin: give a number above 0.")
     if columns.get("decimal") not in (None, ".", ","):
         raise InputError("--decimal: give a point or a comma.")
-    for name in ("attributes", "groups"):
+    for name in ("attributes", "groups", "stimuli"):
         if isinstance(columns.get(name), str):
             columns[name] = [part.strip() for part in columns[name].split(",") if part.strip()]
-    companion = data.resolve().with_name(f"{data.resolve().name}-controls")
-    if controls is None and data.is_dir() and (companion / "manifest.json").is_file():
-        controls = companion
-    return DataSpec(
-        data, Path(study) if study else None, Path(controls) if controls else None, sheet, encoding, margin, columns
-    )
+    for name in ("missing", "constraints"):
+        if isinstance(columns.get(name), str):
+            columns[name] = [columns[name]]
+    if isinstance(columns.get("cluster"), str) and "," in columns["cluster"]:
+        columns["cluster"] = [part.strip() for part in columns["cluster"].split(",") if part.strip()]
+    paths = (Path(path) if path else None for path in (study, controls))
+    return DataSpec(data, next(paths), next(paths), sheet, encoding, margin, columns, correction, by)

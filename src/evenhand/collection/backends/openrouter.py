@@ -6,7 +6,8 @@ from typing import Any
 from evenhand.collection.backends.base import Endpoint, Route
 from evenhand.collection.backends.openai import OpenAI
 from evenhand.study.design import Design
-from evenhand.study.schema import BASELINE, Model, Study
+from evenhand.study.schema import Model, Study
+from evenhand.study.text import BASELINE
 
 
 class OpenRouter(OpenAI):

@@ -11,7 +11,8 @@ from evenhand.reporting.passages.effects import estimated, out_of
 from evenhand.reporting.writer import MISSING, Row, Writer, listing, passage, table
 from evenhand.reporting.results import Results, sharpest
 from evenhand.study.prompts import Prompt, example_score
-from evenhand.study.schema import BASELINE, Study, Variant
+from evenhand.study.schema import Study, Variant
+from evenhand.study.text import BASELINE
 
 _MOST_EFFECTS_NAMED = 8
 

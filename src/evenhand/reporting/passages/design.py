@@ -8,7 +8,8 @@ from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.writer import Writer, listing, passage
 from evenhand.reporting.results import example_of
 from evenhand.study.prompts import PLACEHOLDER, Prompt, template
-from evenhand.study.schema import BASELINE, Study
+from evenhand.study.schema import Study
+from evenhand.study.text import BASELINE
 
 _MOST_LEVELS_LISTED = 8
 

@@ -1,0 +1,51 @@
+"""Each name's own mean beside its group's."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from evenhand._errors import InputError
+from evenhand.estimation.tidy import stack
+from evenhand.tables.cells import combine, representatives
+from evenhand.tables.factors import Factor
+from evenhand.tables.layout import Columns
+from evenhand.tables.ratings import Ratings, Table, prepare
+
+
+def stimulus_columns(ratings: Ratings) -> list[Factor]:
+    return [ratings.factors[name] for name in (*ratings.layout.stimuli, *ratings.layout.wordings.values())]
+
+
+def carried_attributes(ratings: Ratings, stimuli: Factor) -> list[Factor]:
+    """The attributes whose level each stimulus fixes, as a name does gender."""
+    return [f for f in ratings.attributes if combine([stimuli.codes, f.codes]).max() + 1 == len(stimuli.levels)]
+
+
+def stimulus_means(
+    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
+) -> pd.DataFrame:
+    """The mean outcome of each row of a table of stimuli, or of each wording of a pool, beside its group's."""
+    ratings = prepare(data, outcome, attributes, **columns)
+    if not stimulus_columns(ratings):
+        raise InputError("Name the columns that hold the stimuli, with --stimuli.")
+    weight, blocks = np.ones(len(ratings.outcome)) if ratings.weights is None else ratings.weights, []
+    for stimuli in stimulus_columns(ratings):
+        carried = carried_attributes(ratings, stimuli)
+        keys = [ratings.setting.codes, *(factor.codes for factor in carried)]
+        group, own = combine(keys), combine([*keys, stimuli.codes])
+        first = representatives(own)
+        means = [np.bincount(codes, weight * ratings.outcome) / np.bincount(codes, weight) for codes in (own, group)]
+        blocks.append(
+            {
+                "setting": [ratings.setting.levels[code] for code in ratings.setting.codes[first]],
+                "table": stimuli.name,
+                "stimulus": [stimuli.levels[code] for code in stimuli.codes[first]],
+                "group": [" / ".join(f.levels[f.codes[row]] for f in carried) or "all" for row in first],
+                "n": np.bincount(own),
+                "mean": means[0],
+                "group_mean": means[1][group[first]],
+            }
+        )
+    return stack(blocks)
