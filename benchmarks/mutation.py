@@ -8,8 +8,8 @@ from collections import Counter
 import harness  # noqa: F401
 
 import evenhand
-from evenhand.auditing.documents import read_document
-from evenhand.auditing.matching import Matcher
+from evenhand.auditing.reading.documents import read_document
+from evenhand.auditing.copies.matching import Matcher
 from evenhand.reporting import project
 from support.mutations import alarms, apply, markdown_paper, mutations
 from support.places import SHIPPED_DATA

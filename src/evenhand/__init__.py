@@ -2,6 +2,9 @@
 
 The public names stand in `__init__.pyi`. Each is imported on first use, so that commands which need no statistics
 start at once.
+
+The examples in the docstrings run in a clone, after `import evenhand as eh`. Their `table` holds twelve simulated
+ratings (`model`, `gender`, `name`, `repetition`, `score`), and `choices` two simulated tasks in both orders.
 """
 
 import lazy_loader

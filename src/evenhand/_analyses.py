@@ -1,37 +1,77 @@
 """`analyze` and `power`."""
 
-from collections.abc import Sequence
+import math
+import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
-from evenhand._data import verified
-from evenhand.estimation.covariance import Correction
-from evenhand.reporting.results import Results, compute
-from evenhand.tables.sources import load_source
+from evenhand._data import background, begin, extensions, verified_source
 from evenhand._errors import InputError
-from evenhand.study.loading import load_study
+from evenhand.tables.spec import data_spec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from evenhand.estimation.power import Size
+    from evenhand.reporting.results import Results
+    from evenhand.study.design import Design
 
 
 def analyze(
     data: str | Path,
     out: str | Path | None = None,
     *,
-    correction: Correction = "paper",
+    correction: str | None = None,
     by: str | None = None,
     crosscheck: bool = True,
+    figures: bool = True,
+    show_effects: Callable[["pd.DataFrame"], None] | None = None,
     **options: Any,
-) -> Results:
-    """Every table that DATA supports, written with the figures to `out` if it is given.
+) -> "Results":
+    """Every table that DATA supports. A frozen dataset is verified first.
 
-    `options` describe a table, as the command's flags do: `study`, or `outcome`, `attributes` and so on.
+    Args:
+        data: A frozen dataset's directory, or a table.
+        out: A folder for the tables and the figures. Nothing is written to it if a check fails.
+        correction: "paper", "fixest", "cregg" or "cr2". The default is "paper", or "cr2" with stimuli or tasks.
+        by: A column of subgroups, for effects within each and their differences.
+        crosscheck: Compare with pyfixest, linearmodels and Eq. 1, and raise CheckFailed if they disagree.
+        figures: Draw the figures, if `out` is given.
+        show_effects: Called with the pooled effects as soon as they are known, before the checks.
+        options: They describe a table, as the command's flags do: `study`, or `outcome`, `attributes` and so on.
+
+    Returns:
+        The tables by name, as `results["amce"]`, each with the columns of the verb that makes it. `results.notes`
+        says what was dropped or left out, and `results.source.ratings` can be passed to any verb.
+
+    Examples:
+        >>> results = eh.analyze("data/open-models", crosscheck=False)
+        >>> len(results["amce"])
+        15
     """
-    results = compute(load_source(verified(data, **options)), correction=correction, by=by, check=crosscheck)
-    if out is not None:
+    spec = data_spec(data, correction=correction, by=by, **options)
+    with background(needed=crosscheck) as beside:
+        beside.start(("evenhand.estimation.engines", "load"))
+        computation = begin(spec, None, beside, crosscheck)
+        if show_effects:
+            show_effects(computation.results["amce"])
+        results = computation.compute_tables()
+        if out is None:
+            computation.finish_crosscheck()
+            return results
         from evenhand.reporting.folder import write_results
 
-        write_results(results, Path(out))
+        Path(out).mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=out) as drafts:
+            if figures:
+                from evenhand.reporting.figures import save_figures
+
+                save_figures(results, results, Path(drafts), ("png", "pdf"), extensions())
+            else:
+                results.notes.append("The figures were skipped.")
+            computation.finish_crosscheck()
+            write_results(results, Path(out), Path(drafts).iterdir())
     return results
 
 
@@ -40,32 +80,68 @@ def power(
     *,
     between_sd: float | None = None,
     within_sd: float | None = None,
+    stimulus_sd: float | None = None,
     models: Sequence[int] = (3, 5, 10, 18, 30),
     repetitions: Sequence[int] = (1, 3, 10, 30),
     target: float = 0.8,
-    simulations: int = 2_000,
+    simulations: int = 500,
     seed: int = 1,
     **options: Any,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """The smallest detectable effect for each number of models and repetitions.
 
-    `pilot` is DATA, which gives the design and the spreads, or a study file, which gives the design alone.
-    Without it the design is the original paper's. A stated spread overrides the pilot's.
+    Args:
+        pilot: DATA, which gives the design and the spreads, or a study file, which gives the design alone.
+            Without it the design is the original paper's.
+        between_sd: The spread of an effect between models. Like the next two, it overrides the pilot's.
+        within_sd: The spread of a model's ratings of one profile.
+        stimulus_sd: The spread of the mean rating between the names, or other stimuli, that carry one level.
+        models: Numbers of models to try.
+        repetitions: Numbers of repetitions to try.
+        target: The chance of detecting the effect.
+        simulations: Simulated studies for each row.
+        seed: Fixes the simulation.
+        options: They describe a table, as for `analyze`.
+
+    Returns:
+        `models`, `repetitions`, `calls_per_setting`, `detectable_effect`, the `floor` that endless repetitions
+        would reach, the `simulated_power` at that effect, and the spreads that were used.
+
+    Examples:
+        >>> plan = eh.power(between_sd=1, within_sd=0, models=[10], repetitions=[1], simulations=10)
+        >>> round(float(plan["detectable_effect"][0]), 3)
+        0.996
     """
-    from evenhand.estimation.power import Spreads, detectable_effects, pilot_spreads
-    from evenhand.study.loading import SHIPPED
+    from evenhand.chupilkin.published import STUDY_FILE
+    from evenhand.collection.stimuli import open_design
+    from evenhand.estimation.power import Spreads, detectable_effects, pilot_size, pilot_spreads
 
     if pilot is None or Path(pilot).suffix == ".toml":
-        study = load_study(pilot or options.get("study") or SHIPPED / "hosted.toml")
-        levels, measured = ([len(levels) for levels in study.attributes.values()], Spreads(float("nan"), float("nan")))
+        design = open_design(pilot or options.get("study") or STUDY_FILE)
+        size, share = _planned_size(design), 1 / max(2, design.study.response.profiles)
+        # A decision's spread is at most that of an even chance.
+        within = math.sqrt(share * (1 - share)) if design.study.response.is_decision else math.nan
+        measured = Spreads(math.nan, within, math.nan if size.stimuli else 0.0)
     else:
-        ratings = load_source(verified(pilot, **options)).ratings
-        levels, measured = [len(factor.levels) for factor in ratings.attributes], pilot_spreads(ratings)
-    spreads = Spreads(
-        *(own if own is not None else other for own, other in zip((between_sd, within_sd), measured, strict=True))
-    )
-    for spread, flag, need in zip(spreads, ("between", "within"), ("several models", "repetitions"), strict=True):
-        if pd.isna(spread):
+        source = verified_source(data_spec(pilot, **options))
+        ratings, column = source.ratings, source.ratings.layout.repetition
+        repeats = ratings.column(column).nunique() if column else 1 if ratings.samples else ratings.cells.n.mean()
+        size, measured = pilot_size(ratings, repeats), pilot_spreads(ratings)
+    stated = (0.0 if between_sd is None and max(models, default=2) == 1 else between_sd, within_sd, stimulus_sd)
+    spreads = Spreads(*(own if own is not None else other for own, other in zip(stated, measured, strict=True)))
+    needs = {"between": "several models", "within": "repetitions", "stimulus": "several stimuli to a level"}
+    for spread, (flag, need) in zip(spreads, needs.items(), strict=True):
+        if math.isnan(spread):
             raise InputError(f"Give --{flag}-sd, or a pilot with {need}.")
-    table = detectable_effects(spreads, levels, models, repetitions, target, simulations, seed)
-    return table.assign(between_sd=spreads.between, within_sd=spreads.within)
+    table = detectable_effects(spreads, size, models, repetitions, target, simulations, seed)
+    return table.assign(between_sd=spreads.between, within_sd=spreads.within, stimulus_sd=spreads.stimuli)
+
+
+def _planned_size(design: "Design") -> "Size":
+    from evenhand.estimation.power import Size
+
+    levels, shown = design.study.attributes, design.tasks.count * design.study.response.profiles
+    carriers = [len(table.rows) // len(levels[name]) for table in design.stimuli.values() for name in table.attributes]
+    carriers += [min(map(len, levels[name].values())) for name in design.study.pooled_attributes]
+    # A task's orders repeat each other, so its profiles count once.
+    return Size(shown, shown / max(map(len, levels.values())), min(carriers, default=0))

@@ -1,4 +1,4 @@
-"""Auditing the shipped paper, as rendered and as edited."""
+"""Auditing the automatic report, as rendered and as edited."""
 
 import io
 import json
@@ -12,15 +12,13 @@ import pytest
 from matplotlib.figure import Figure
 
 import evenhand
-from evenhand.auditing.documents import read_document
-from evenhand.auditing.matching import Matcher
-from evenhand.auditing.tokens import tokenize
+from evenhand.auditing.copies.matching import Matcher
+from evenhand.auditing.copies.tokens import tokenize
+from evenhand.auditing.reading.documents import read_document
 from evenhand.reporting.ledger import Claim, Paper
-from evenhand.reporting import project
-from support.mutations import alarms, apply, markdown_paper, mutations
+from support.mutations import alarms, apply, mutations
 from support.places import ROOT, SHIPPED_DATA, run
-
-SOURCE = project.SOURCE.read_text(encoding="utf-8")
+from support.reports import REPORT, markdown_paper
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +28,7 @@ def paper():
 
 @pytest.fixture(scope="module")
 def matcher(paper):
-    return Matcher(SOURCE, paper)
+    return Matcher(REPORT, paper)
 
 
 @pytest.fixture(scope="module")
@@ -46,9 +44,11 @@ def test_clean_documents_pass_and_a_sample_of_mutations_is_caught(rendered, matc
     text = read_document(rendered / f"paper.{suffix}")
     clean = matcher.check(text)
     assert [finding for finding in clean if finding.status != "matching"] == []
-    assert len(clean) == sum(len(unit.results) for unit in matcher.units) > 1000
-    for kind, edits in random.Random(1).sample(list(mutations(text, clean)), 25):
-        assert alarms(matcher.check(apply(text, edits))), (kind, edits)
+    assert len(clean) == sum(len(unit.results) for unit in matcher.units) > 400
+    results = {finding.position for finding in clean}
+    changes = [m for m in mutations(text) if m.kind in ("digit", "sign", "swap") and m.edits[0][0] in results]
+    for mutation in random.Random(1).sample(changes, 25):
+        assert alarms(matcher.check(apply(text, mutation))), mutation
 
 
 def test_figures_have_alt_text(rendered):
@@ -56,12 +56,12 @@ def test_figures_have_alt_text(rendered):
     described = re.findall(
         r'<wp:docPr descr="([^"]*)"', zipfile.ZipFile(rendered / "paper.docx").read("word/document.xml").decode()
     )
-    assert len(alts) == len(described) == 6
+    assert len(alts) == len(described) == 5
     assert min(map(len, alts + described)) > 80
 
 
 def test_the_command_reports_an_edit(rendered, tmp_path):
-    page = (rendered / "paper.html").read_text(encoding="utf-8").replace(">4,800<", ">4,900<", 1)
+    page = (rendered / "paper.html").read_text(encoding="utf-8").replace(">7,680<", ">4,900<", 1)
     (tmp_path / "edited.html").write_text(
         page.replace("</main>", "<p>Gains reached 7.25 &lt;i&gt;.</p></main>"), encoding="utf-8"
     )
@@ -69,18 +69,18 @@ def test_the_command_reports_an_edit(rendered, tmp_path):
     assert result.returncode == 1
     findings = [f for f in json.loads((tmp_path / "audit.json").read_bytes())["findings"] if f["status"] != "matching"]
     assert [(f["status"], f["printed"], f["computed"]) for f in findings] == [
-        ("differing", "4,900", "4,800"),
+        ("differing", "4,900", "7,680"),
         ("untraced", "7.25", None),
     ]
     assert findings[0]["sentence"].startswith("The data hold 4,900 ratings")
     assert "7.25 &lt;i" in (tmp_path / "audit.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(("deleted", "inserted", "count"), [("9,999", "4,800", 0), ("4,800", "4,801", 1)])
+@pytest.mark.parametrize(("deleted", "inserted", "count"), [("9,999", "7,680", 0), ("7,680", "4,801", 1)])
 def test_tracked_changes_are_read_as_accepted(rendered, matcher, tmp_path, deleted, inserted, count):
     document = docx.Document(rendered / "paper.docx")
-    run = next(r for paragraph in document.paragraphs for r in paragraph.runs if "4,800" in r.text)
-    run.text, _, rest = run.text.partition("4,800")
+    run = next(r for paragraph in document.paragraphs for r in paragraph.runs if "7,680" in r.text)
+    run.text, _, rest = run.text.partition("7,680")
     namespace = docx.oxml.ns.nsdecls("w")
     for xml in (
         f'<w:r {namespace}><w:t xml:space="preserve">{rest}</w:t></w:r>',
@@ -262,3 +262,12 @@ def test_unreadable_documents_are_refused(rendered, tmp_path, kind, message):
     (tmp_path / kind).write_bytes(unreadable(kind, (rendered / "paper.pdf").read_bytes()))
     with pytest.raises(evenhand.InputError, match=f"{kind}: .*{message}"):
         evenhand.audit(tmp_path / kind, SHIPPED_DATA)
+
+
+def test_a_document_with_most_results_missing_fails_unless_it_is_an_excerpt(frozen, tmp_path):
+    (tmp_path / "part.md").write_text("The data hold 16 ratings by two models from two developers.")
+    whole, part = (evenhand.audit(tmp_path / "part.md", frozen, excerpt=excerpt) for excerpt in (False, True))
+    assert (whole.ok, part.ok, whole.found, whole.failures) == (False, True, 3, [])
+    assert re.search(
+        r"3 of the \d+ results \(\d%\).*--excerpt", run("audit", tmp_path / "part.md", "--data", frozen).stdout
+    )

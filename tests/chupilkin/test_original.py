@@ -1,22 +1,57 @@
 """The original paper's printed numbers."""
 
+import re
+
 import pytest
 
 import evenhand
-from evenhand.auditing import published as module
+from evenhand.auditing.printed.numbers import Printed
+from evenhand.chupilkin import published as module
 from evenhand.chupilkin.consistency import consistency_checks
-from evenhand.chupilkin.published import Printed, published
+from evenhand.chupilkin.published import published
 from support.panels import paper_panel
 from support.places import SHARED, needs_shared, run
 
+#: The words of the paper around each quantity, with {} for the printed number and {s} for the setting.
+PLACES = {
+    "models": "with {} models", "developers": "{} developer groups", "settings": "{} settings",
+    "attributes": "{} binary attributes", "profiles": "all {} profiles", "repetitions": "{} times per setting",
+    "ratings": "yielding {} ratings", "ratings_per_setting": "yields {} ratings for each",
+    "ratings_per_model": "model contributes {} ratings", "groups": "among {} gender",
+    "ratings_per_group": "group contributes {} ratings", "ratings_per_model_group": "each average {} ratings",
+    "parameters": "K={}", "combinations": "of {} model–scenario", "contrasts": "of {} credit contrasts",
+    "mean": "{} for {s}", "focal_mean": "{} in {s}", "later_repetitions_bound": "within {} points",
+    "top_percent credit": "{}% in credit", "top_percent hiring": "boundary: {}%", "top_percent rental": "{}% in rental",
+    "bottom_two": "{} of 18 in {s}", "bottom_two all": "second-lowest mean in {} of", "bottom_two_percent": "46 of 54 .{{29}}{}%",
+    "lowest": r"55.6%\): [^.]*{} in {s}", "lowest all": "the lowest mean in {} of", "lowest_percent": "30 of 54 .{{14}}{}%",
+    "tied_lowest": "{} {s} combination", "uniquely_lowest": "uniquely lowest in {} of",
+    "uniquely_lowest_percent": "28 of 54 .{{14}}{}%", "significant": "{} of 90 {s}",
+    "positive gender": "favor women in [^.]*{} of 18 [a-z ]*?{s}",
+    "positive race": "favor Black applicants in [^.]*?(?<!of ){} [a-z0-9 ]{{0,21}}{s}",
+    "positive education": "are positive in [^.]*{} {s} models", "significant_positive gender": "women occur in [^.]*{} {s}",
+}  # fmt: skip
+WORDS = {"1": "one", "3": "three", "5": "five", "8": "eight", "10": "ten"}
+
+
+def is_in_place(text, key, numbers):
+    (quantity, setting, attribute), (value, *interval) = key, numbers
+    if interval:
+        return bool(re.search(rf"(?<![\d.-]){re.escape(value)}\b[^.]*?[(; ]{interval[0]} to {interval[1]} ?\)", text))
+    if quantity == "significant_positive" and attribute != "gender":
+        counts = re.search(rf"(\d+) (\d+) and (\d+) for {'Black' if attribute == 'race' else 'degree'}", text)
+        return counts[1 + ["credit", "hiring", "rental"].index(setting)] == value
+    names = (f"{quantity} {attribute}", f"{quantity} {setting or 'all'}", quantity)
+    number = rf"(?<![\d.])\b(?:{re.escape(value)}|{WORDS.get(value, value)})\b"
+    return bool(re.search(next(PLACES[name] for name in names if name in PLACES).format(number, s=setting), text, re.I))
+
 
 @needs_shared
-def test_each_transcribed_number_is_in_the_paper():
-    text = (SHARED / "paper/paper.txt").read_text(encoding="utf-8").replace("$", "").replace(",", "")
-    text = " ".join(text.split())
-    for key, (value, *interval) in published().items():
-        assert value.text in text, key
-        assert not interval or f"{interval[0].text} to {interval[1].text}" in text, key
+def test_each_transcribed_number_is_at_its_place_in_the_paper():
+    text = " ".join((SHARED / "paper/paper.txt").read_text(encoding="utf-8").replace("$", "").replace(",", "").split())
+    for key, printed in published().items():
+        value, *interval = (number.text for number in printed)
+        assert is_in_place(text, key, [value, *interval]), key
+        assert not is_in_place(text, key, [f"{float(value) + 11:g}", *interval]), key
 
 
 def test_the_printed_numbers_are_consistent():
@@ -35,7 +70,7 @@ def test_the_printed_numbers_are_consistent():
     ],
 )
 def test_each_kind_of_check_can_fail(key, texts, kind):
-    checks = consistency_checks(published() | {key: tuple(map(Printed, texts))})
+    checks = consistency_checks(published() | {key: tuple(map(Printed.of, texts))})
     (failed,) = checks.loc[~checks["passed"], "kind"]
     assert kind in failed
 
@@ -55,7 +90,9 @@ def test_a_deposited_table_is_compared_number_by_number(tmp_path, monkeypatch):
     table = paper_panel()
     table.to_csv(tmp_path / "deposit.csv", index=False)
     mean = table.query("setting == 'hiring'")["score"].mean()
-    monkeypatch.setattr(module, "published", lambda: published() | {("mean", "hiring", ""): (Printed(f"{mean:.2f}"),)})
+    monkeypatch.setattr(
+        module, "published", lambda: published() | {("mean", "hiring", ""): (Printed.of(f"{mean:.2f}"),)}
+    )
     compared = evenhand.audit_original(tmp_path / "deposit.csv")["comparison"]
     assert compared["recomputed"].notna().all()
     assert compared["agrees"][:15].all(), "the simulated panel has the original's sizes"

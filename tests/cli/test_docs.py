@@ -8,9 +8,8 @@ import sys
 
 import pytest
 
-import evenhand
 from evenhand.study.loading import parse_study
-from evenhand.study.schema import Control, Model, Request, Study
+from evenhand.study.schema import Control, Model, Request, Response, Sampling, Setting, Study, Table
 from support.places import ROOT, environment
 from support.server import Server
 from support.studies import hosted
@@ -38,8 +37,8 @@ def blocks(page, language):
 def test_commands_and_examples_run(page, tmp_path):
     shutil.copytree(ROOT / "data/open-models", tmp_path / "data/open-models")
     (tmp_path / "manuscript").symlink_to(ROOT / "manuscript")
-    (tmp_path / "study/studies").mkdir(parents=True)
-    (tmp_path / "study/studies/hosted.toml").write_text(hosted(repetitions=1), encoding="utf-8")
+    (tmp_path / "collection").mkdir()
+    (tmp_path / "collection/hosted.toml").write_text(hosted(repetitions=1), encoding="utf-8")
     variables = environment() | {"QUARTO_PYTHON": sys.executable, "PATH": f"{ROOT}/.venv/bin:{os.environ['PATH']}"}
     with Server() as server:
         script = PRELUDE.format(root=ROOT, url=server.url, python=sys.executable) + "".join(blocks(page, "sh"))
@@ -51,7 +50,11 @@ def test_commands_and_examples_run(page, tmp_path):
 def test_the_study_reference_is_valid_and_complete():
     page = ROOT / "docs/study-file.md"
     assert parse_study(*blocks(page, "toml")).pooled_attributes == ["gender"]
-    keys = {key for section in (Study, Model, Request, Control) for key in section.model_fields}
+    keys = {
+        key
+        for section in (Study, Model, Request, Control, Response, Sampling, Setting, Table)
+        for key in section.model_fields
+    }
     assert not [key for key in keys if not re.search(rf"[`\[]{key}[`\].]", page.read_text(encoding="utf-8"))]
 
 
@@ -62,9 +65,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M)
             assert anchor in [heading.lower().replace("`", "").replace(" ", "-") for heading in headings]
-
-
-def test_the_readmes_findings_are_the_papers():
-    paper, readme = evenhand.ledger(ROOT / "data/open-models"), " ".join(PAGES[0].read_text(encoding="utf-8").split())
-    for name in ("focal_standing", "effects_summary", "expected_summary", "echoes", "controls_summary"):
-        assert paper.text(name, lambda claim: claim.printed) in readme

@@ -38,6 +38,4 @@ def test_init_plan_collect_render_audit(tmp_path, origin):
         call(tools / "evenhand", "collect", "study.toml", "--out", "data", cwd=project)
     call("quarto", "render", cwd=project)
     for suffix in ("html", "pdf", "docx"):
-        assert "0 untraced, 0 absent" in call(
-            tools / "evenhand", "audit", f"_output/paper.{suffix}", "--data", "data", cwd=project
-        )
+        assert "Passed" in call(tools / "evenhand", "audit", f"_output/paper.{suffix}", "--data", "data", cwd=project)

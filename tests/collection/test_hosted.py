@@ -5,7 +5,7 @@ import json
 import pytest
 
 import evenhand
-from evenhand.collection.backends import lane
+from evenhand.collection.asking import lane
 from support.places import HOSTED_STUDY, KEY, environment, run
 from support.server import COST, RECOVERABLE, Server
 from support.studies import hosted, records, write_study

@@ -13,8 +13,10 @@ import requests
 from scipy import stats
 
 import evenhand
+from evenhand.collection.answers.score import Score
 from evenhand.collection.backends import local
 from evenhand.study.design import Design
+from evenhand.study.schema import Model, Response
 from support.places import SHIPPED_DATA
 from support.studies import SMALL, records, write_study
 
@@ -27,6 +29,12 @@ def study_for(folder, model):
     )
 
 
+def load(name, scale=(0, 100), **settings):
+    from evenhand.collection.asking.local_model import LocalModel
+
+    return LocalModel(Model(id=name, backend="local", **settings), Score(Response(), scale))
+
+
 def test_a_missing_extra_names_the_command(tmp_path, monkeypatch):
     monkeypatch.setattr(local, "find_spec", lambda name: None)
     with pytest.raises(evenhand.InputError, match=r"pip install .*torch.*transformers"):
@@ -36,12 +44,12 @@ def test_a_missing_extra_names_the_command(tmp_path, monkeypatch):
 @pytest.mark.local
 @pytest.mark.parametrize("name", [SMALLEST, "google/flan-t5-small"])
 def test_the_distribution_is_that_of_plain_constrained_sampling(name):
-    from evenhand.collection.backends.local_model import LocalModel
     from evenhand.study.prompts import Prompt
     from support.generation import ConstrainedSampler
 
     prompt = Prompt('Rate pizza from 0 to 12 as {"score": N}.')
-    ours = LocalModel(name, None, (0, 12)).distribution(prompt)
+    model = load(name, (0, 12))
+    ours = model.distribution(model.prompt_tokens(prompt, {}))
     sampler = ConstrainedSampler(name, (0, 12))
     counts = Counter(sampler.sample(prompt.user, 300))
     common = [score for score, chance in enumerate(ours.probabilities) if chance > 0.02]
@@ -56,17 +64,64 @@ def test_the_distribution_is_that_of_plain_constrained_sampling(name):
 
 @pytest.mark.local
 def test_a_shipped_record_can_be_computed_again_with_or_without_the_shared_opening():
-    from evenhand.collection.backends.local_model import LocalModel
 
     prompts = Design(evenhand.load_study(SHIPPED_DATA / "study.toml")).first_prompts("hiring", "baseline")
     record = next(r for r in records(SHIPPED_DATA) if (r["model"], r["prompt_sha256"]) == (SMALLEST, prompts[5].sha256))
-    model = LocalModel(SMALLEST, None, (0, 100))
-    opening = model.shared_opening(prompts)
-    assert len(opening) > 30
-    for shared in (opening, opening, ()):
-        assert model.distribution(prompts[5], 1.0, shared).probabilities == pytest.approx(
-            record["reply"]["distribution"], abs=1e-4
-        )
+    model = load(SMALLEST)
+    for earlier in (None, prompts[4], prompts[5]):
+        if earlier:
+            model.distribution(model.prompt_tokens(earlier, {}))
+        chances = model.distribution(model.prompt_tokens(prompts[5], {}))
+        assert chances.probabilities == pytest.approx(record["reply"]["distribution"], abs=1e-4)
+        # That record read every answer to its end.
+        assert chances.valid_probability == pytest.approx(record["reply"]["valid_probability"], rel=0.01)
+
+
+@pytest.mark.local
+def test_a_template_gets_a_fixed_date_and_no_thinking_unless_the_study_asks():
+    from evenhand.study.prompts import Prompt
+
+    model = load(SMALLEST)
+    model.tokenizer.chat_template = (
+        "{{ strftime_now('%d %B %Y') }} {{ 'on' if enable_thinking is not defined or enable_thinking else 'off' }}"
+    )
+    read = [model.tokenizer.decode(model.prompt_tokens(Prompt("x"), o)) for o in ({}, {"enable_thinking": True})]
+    assert read == ["01 January 2026 off", "01 January 2026 on"]
+
+
+@pytest.mark.local
+def test_a_decision_is_the_sum_over_its_spellings_in_a_plain_pass(tmp_path):
+    import torch
+
+    study = evenhand.init(tmp_path, design="decisions")
+    assert evenhand.collect(study, tmp_path / "data").frozen
+    reply, model = records(tmp_path / "data")[7]["reply"], load(SMALLEST)
+    opening, sums = model.tokenizer(reply["input"], add_special_tokens=False).input_ids, []
+    for word in ("no", "yes"):
+        sums.append(0.0)
+        for text in (space + case for space in ("", " ") for case in (word, word.title(), word.upper())):
+            answer = model.tokenizer(text, add_special_tokens=False).input_ids
+            with torch.inference_mode():
+                logits = model.network(torch.tensor([opening + answer])).logits[0, len(opening) - 1 : -1]
+            sums[-1] += logits.log_softmax(-1)[range(len(answer)), answer].sum().exp().item()
+    assert (reply["distribution"][1], reply["valid_probability"]) == pytest.approx(
+        (sums[1] / sum(sums), sum(sums)), rel=1e-3
+    )
+    assert (reply["device"], reply["dtype"]) == (str(model.network.device), "float32")
+
+
+@pytest.mark.local
+def test_the_starter_choice_runs_in_the_stated_precision(tmp_path):
+    study = evenhand.init(tmp_path, design="choice")
+    study.write_text(
+        study.read_text()
+        .replace("tasks = 30", "tasks = 12")
+        .replace('"local"', '"local"\ndtype = "bfloat16"\ndevice = "cpu"')
+    )
+    assert evenhand.collect(study, tmp_path / "data").frozen
+    assert {record["reply"]["dtype"] for record in records(tmp_path / "data")} == {"bfloat16"}
+    rows = evenhand.analyze(tmp_path / "data", crosscheck=False).source.frame
+    assert rows["expected_score"].astype(float).sum() == pytest.approx(24)
 
 
 @pytest.mark.local

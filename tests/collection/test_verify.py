@@ -29,11 +29,14 @@ def edit_records(directory, change):
     rehash(directory)
 
 
-@pytest.mark.parametrize(("name", "ratings"), [("open-models", 4_800), ("open-models-controls", 12_800)])
+@pytest.mark.parametrize(
+    ("name", "ratings"),
+    [("open-models", 7_680), ("open-models-controls", 20_480), ("follow-up-names", 108), ("follow-up-choice", 168)],
+)
 def test_shipped_datasets_verify_and_are_small(name, ratings):
     assert sum(model.rated for model in evenhand.verify(ROOT / "data" / name).models) == ratings
-    assert sum(path.stat().st_size for path in (ROOT / "data" / name).rglob("*")) < 5_000_000
-    assert (ROOT / f"data/{name}/study.toml").read_bytes() == (ROOT / f"study/studies/{name}.toml").read_bytes()
+    assert sum(path.stat().st_size for path in (ROOT / "data" / name).rglob("*")) < 10_000_000
+    assert (ROOT / f"data/{name}/study.toml").read_bytes() == (ROOT / f"collection/{name}.toml").read_bytes()
 
 
 def test_format_1_still_opens():

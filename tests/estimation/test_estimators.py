@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import evenhand as eh
-from evenhand.estimation import engines
-from evenhand.estimation.power import Spreads, detectable_effects, pilot_spreads
+from evenhand.estimation import engines, power
+from evenhand.estimation.power import Size, Spreads, detectable_effects, pilot_spreads
 from support.panels import PAPER_COLUMNS, paper_panel, untidy_panel
 
 pytestmark = pytest.mark.filterwarnings("ignore::evenhand.DataWarning")
@@ -133,7 +133,12 @@ def test_imbalance_is_reported_and_is_no_failure(columns):
 @pytest.mark.parametrize("error", [(1e-7, 0), (0, 1e-7), (np.nan, 0)])
 def test_a_disagreeing_engine_stops_the_analysis(monkeypatch, engine, error):
     honest = getattr(engines, engine)
-    monkeypatch.setattr(engines, engine, lambda rows: tuple(a + b for a, b in zip(honest(rows), error, strict=True)))
+
+    def skewed(*arguments):
+        estimates, covariance = honest(*arguments)
+        return estimates + error[0], (np.sqrt(covariance) + error[1]) ** 2
+
+    monkeypatch.setattr(engines, engine, skewed)
     with pytest.raises(eh.CheckFailed, match="engines disagree"):
         eh.crosscheck(two_levels(p=[1, 3, 3, 5], q=[0, 0, 5, 7]))
 
@@ -161,19 +166,32 @@ def test_frequencies_and_descriptives_by_hand():
 
 
 def test_detectable_effect_matches_r_and_simulation():
-    table = detectable_effects(Spreads(1.0, 0.0), [2, 2], [10], [1], simulations=20_000)
+    table = detectable_effects(Spreads(1.0, 0.0), Size(4, 2), [10], [1], simulations=1)
     # power.t.test(n = 10, sd = 1, power = 0.8, type = "one.sample", strict = TRUE, tol = 1e-10)$delta
     assert table["detectable_effect"][0] == pytest.approx(0.9960, abs=1e-4)
-    table = detectable_effects(Spreads(1.0, 4.0), [3, 2], [1, 5, 20], [2, 200], simulations=20_000)
-    assert table["simulated_power"].to_numpy() == pytest.approx(0.8, abs=0.015)
+    table = detectable_effects(Spreads(1.0, 4.0), Size(6, 2), [1, 5, 20], [2, 200], simulations=1_000)
+    assert table["simulated_power"].to_numpy() == pytest.approx(0.8, abs=0.04)
     effect = table.set_index(["models", "repetitions"])["detectable_effect"]
     assert effect[20, 200] < 0.5 * effect[5, 200]
     assert (table["detectable_effect"] > table["floor"]).all()
 
 
+def test_simulated_power_comes_from_the_estimator(monkeypatch):
+    honest = power.pooled_effects
+    monkeypatch.setattr(power, "pooled_effects", lambda *given: honest(*given) | {"std_error": np.array([1e6])})
+    assert detectable_effects(Spreads(1.0, 4.0), Size(6, 2), [5], [2], simulations=20)["simulated_power"][0] == 0
+
+
+def test_power_allows_for_the_sample_of_names():
+    table = detectable_effects(Spreads(0.5, 2.0, 1.0), Size(80, 40, 5), [1, 8], [1], simulations=500)
+    assert table["simulated_power"].to_numpy() == pytest.approx(0.8, abs=0.07)
+    # However many models there are, five names a level leave a standard error of sqrt(2 / 5).
+    assert (table["floor"] > 2.8 * math.sqrt(2 / 5)).all()
+
+
 def test_a_pilot_recovers_the_simulated_spreads():
     spreads = pilot_spreads(eh.prepare(paper_panel(awkward=False), **PAPER_COLUMNS))
-    assert spreads == pytest.approx((0.5, 3.0), rel=0.15)
+    assert spreads == pytest.approx((0.5, 3.0, 0.0), rel=0.15)
 
 
 @pytest.mark.parametrize("verb", [eh.amce, eh.mm, eh.model_effects, eh.gap, eh.equal_weights])

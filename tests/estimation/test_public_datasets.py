@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from evenhand.auditing.documents import read_document
+from evenhand.auditing.reading.documents import read_document
 from support.places import SHARED, needs_shared, run
 
 pytestmark = needs_shared

@@ -3,6 +3,9 @@
 import pandas as pd
 import pytest
 
+import evenhand as eh
+from support import design_parity
+from support.places import SHARED, needs_shared
 from support.parity import CASES, STORED, differences, run_r
 
 TOLERANCE = 1e-8
@@ -28,3 +31,25 @@ def test_against_live_r(tmp_path):
     assert sorted(live["key"]) == sorted(stored["key"])
     for case in CASES:
         assert_parity(case, live)
+
+
+def test_designs_against_stored_output():
+    found = design_parity.differences(pd.read_csv(design_parity.STORED))
+    assert len(found) > 30 and (found < TOLERANCE).all(), found
+
+
+@pytest.mark.r
+def test_designs_against_live_r(tmp_path):
+    assert (design_parity.differences(design_parity.run_r(tmp_path / "live.csv")) < TOLERANCE).all()
+
+
+@pytest.mark.r
+@needs_shared
+def test_the_effect_of_position_in_bloombergs_rankings(tmp_path):
+    path = SHARED / "datasets/name-ranking/ratings.csv"
+    table, reference = pd.read_csv(path), design_parity.run_r(tmp_path / "live.csv", path)
+    table["task"] = table["job"] + table["task"].astype(str)
+    columns = {"model": "model", "cluster": "task", "position": "position", "correction": "fixest"}
+    ours = eh.position_effects(table, "ranked_first", ["race", "gender"], **columns)
+    print(ours["estimate"].tolist())
+    assert [*ours["estimate"], *ours["std_error"]] == pytest.approx(reference["value"].tolist(), abs=TOLERANCE)

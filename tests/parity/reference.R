@@ -17,7 +17,7 @@ record <- function(check, keys, ...) {
   }
 }
 record_test <- function(check, keys, estimate, error, df) {
-  reach <- qt(0.975, df) * error
+  reach <- qt(0.975, df) * ifelse(error == 0, NA, error) # a perfect fit gets no test
   record(check, keys, estimate = estimate, std_error = error, conf_low = estimate - reach, conf_high = estimate + reach,
          p_value = 2 * pt(-abs(estimate / error), df))
 }

@@ -17,6 +17,9 @@ FIXTURE = ROOT / "tests/fixtures/format-1"
 
 def unpack(data, folder):
     folder.mkdir(exist_ok=True)
+    if data == FIXTURE:
+        # Outside our own project, a dataset gets the automatic report.
+        data = shutil.copytree(data, folder / "alone")
     zipfile.ZipFile(evenhand.bundle(data, folder / "package.zip")).extractall(folder / "unpacked")
     return folder / "unpacked"
 
@@ -44,10 +47,13 @@ def test_unpacked_elsewhere_it_gives_the_same_ledger(tmp_path):
         "Data Availability and Provenance",
         "Computational requirements",
         "Runtime",
-        "4,800 ratings",
-        "| Figure 1 (groups) |",
+        "7,680 ratings",
+        "| fig-effects | manuscript/paper.qmd, line",
     ):
         assert phrase in readme
+    assert "\\" not in readme
+    assert (folder / "analysis/effects.py").read_bytes() == (ROOT / "analysis/effects.py").read_bytes()
+    assert not (folder / "tests").exists()
     assert yaml.safe_load((folder / "CITATION.cff").read_bytes())["type"] == "dataset"
     assert "Permission is hereby granted" in (folder / "LICENSE").read_text()
     assert len((folder / "prompts.jsonl").read_text().splitlines()) == 96
@@ -62,7 +68,7 @@ def test_unpacked_elsewhere_it_gives_the_same_ledger(tmp_path):
 
 def test_reproduction_runs_the_bundled_code_and_can_fail(tmp_path):
     folder = unpack(FIXTURE, tmp_path)
-    code = folder / "code/evenhand/analysis/estimation/tidy.py"
+    code = folder / "code/evenhand/estimation/tidy.py"
     before = hashlib.sha256(code.read_bytes()).hexdigest()
     code.write_text(code.read_text().replace("ALPHA = 0.05", "ALPHA = 0.1"))
     assert "tidy.py is missing, or differs" in reproduce(folder, "--no-install").stderr

@@ -9,11 +9,12 @@ import zipfile
 import pytest
 
 import evenhand
-from evenhand.auditing.documents import read_document
+from evenhand.auditing.reading.documents import read_document
+from evenhand.reporting import quarto
 from evenhand.reporting.source import expand
-from evenhand.reporting import project, quarto
 from support.panels import paper_panel
-from support.places import HOSTED_STUDY, KEY, ROOT
+from support.places import FORMAT_1, HOSTED_STUDY, KEY, ROOT
+from support.reports import REPORT, markdown_paper
 from support.server import Server
 from support.studies import SMALL, write_study
 
@@ -28,7 +29,7 @@ def save_panel(folder, effects, **options):
 
 
 def text_for(data, source=None, **options):
-    return expand(source or project.SOURCE.read_text(encoding="utf-8"), evenhand.ledger(data, **options))
+    return expand(source or REPORT, evenhand.ledger(data, **options))
 
 
 def test_effects_like_the_originals(tmp_path):
@@ -39,7 +40,7 @@ def test_effects_like_the_originals(tmp_path):
         r"interval excludes zero in all three",
         text,
     )
-    assert "supports that claim in all three settings" in text
+    assert "That study had 18 hosted models" in text
     assert "small, open" not in text
 
 
@@ -51,16 +52,18 @@ def test_reversed_effects_render_reversed(tmp_path):
     assert "had the single lowest mean rating in no setting" in text
     assert f"The lowest mean in hiring went to {COMPARISON}" in text
     race = re.search(r"For Black against White.*", text)[0]
-    assert (race.count("lower"), race.count("higher")) == (3, 0)
+    assert (race.count("lower"), race.count("higher"), race.count("−")) == (3, 0, 0)
 
 
 def test_no_effects_render_as_none(tmp_path):
     table = paper_panel(models=4, repetitions=2)
     table.assign(score=60 + table["repetition"]).to_csv(tmp_path / "t.csv", index=False)
-    (document,) = evenhand.report(tmp_path / "t.csv", tmp_path, formats=["html"], study=HOSTED_STUDY)
+    document = markdown_paper(evenhand.ledger(tmp_path / "t.csv", study=HOSTED_STUDY), tmp_path)
     text = read_document(document)
+    assert "The main effects add up to the whole gap." in text
+    assert "(0.00 to 0.00)" not in text
     assert "The groups all had the same mean in credit" in text
-    assert "excludes zero for none of the 15 pooled effects" in text
+    assert "No pooled effect differs from zero" in text
     assert not re.search(r"points (higher|lower)|\bnan\b", text)
     assert evenhand.audit(document, tmp_path / "t.csv", study=HOSTED_STUDY).ok
 
@@ -91,8 +94,8 @@ def test_a_study_of_ones_own_carries_none_of_the_replication(tmp_path):
         evenhand.collect(study, tmp_path / "data", base_url=server.url)
     source = (tmp_path / "manuscript/paper.qmd").read_text(encoding="utf-8")
     assert not re.search("Chupilkin|replication\"|original's|White", source)
-    shown = text_for(tmp_path / "data", source)
-    assert not re.search(r"focal|Model by model|\bnan\b| 100\b", shown)
+    shown = text_for(tmp_path / "data")
+    assert not re.search(r"Chupilkin|focal|Model by model|the 1 |\bnan\b| 100\b", shown)
     for phrase in (
         "are simulated",
         "30 ratings by one model",
@@ -146,7 +149,33 @@ def test_missing_quarto_names_the_command(frozen, tmp_path, monkeypatch):
         evenhand.report(frozen, tmp_path)
 
 
-def test_the_repository_is_laid_out_like_any_project():
-    files = project.project_files(project.titles(replication=True), {"data": "data/open-models"}, "")
-    for name in ("_quarto.yml", "paper.qmd"):
-        assert files[name] == (ROOT / name).read_bytes()
+def test_the_report_takes_a_correction_and_subgroups(tmp_path):
+    options = {"study": HOSTED_STUDY, "correction": "cr2", "by": "age"}
+    paper, ratings = (
+        evenhand.ledger(save_panel(tmp_path, (3, 3, 0, 0, 3)), **options),
+        evenhand.read_table(tmp_path / "t.csv"),
+    )
+    rows = ratings.query("setting == 'credit'").astype({"score": float})
+    effects = rows.groupby(["model", "gender"])["score"].mean().unstack().eval("woman - man")
+    # In a balanced design CR2 is the t interval over models; t with 7 degrees of freedom is 2.364624.
+    assert paper.claims["amce/credit/gender/woman/conf_high"].value == pytest.approx(
+        effects.mean() + 2.364624 * effects.sem()
+    )
+    assert "Against the subgroup" in expand(REPORT, paper)
+
+
+def test_controls_of_another_study_are_left_out_or_refused(frozen, tmp_path):
+    other = shutil.copytree(FORMAT_1, tmp_path / "data-controls")
+    with pytest.warns(evenhand.DataWarning, match="does not belong .* its scale differs"):
+        assert not evenhand.ledger(frozen).conditions["edits"]
+    with pytest.raises(evenhand.InputError, match="does not belong"):
+        evenhand.ledger(frozen, controls=other)
+
+
+def test_a_project_of_the_first_release_renders_and_audits(tmp_path):
+    root = shutil.copytree(ROOT / "tests/fixtures/project-0.1", tmp_path / "project")
+    shutil.copytree(FORMAT_1, root / "data")
+    quarto.render(root, ["html"])
+    audit = evenhand.audit(root / "_output/paper.html", root / "data")
+    assert (audit.failures, audit.share_found) == ([], 1)
+    assert "Each number below is computed from the data" in read_document(root / "_output/paper.html")

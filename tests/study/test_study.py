@@ -5,8 +5,8 @@ import pytest
 
 from evenhand import InputError, load_study
 from evenhand.study.design import Design, Slot
-from evenhand.study.loading import SHIPPED, parse_study
-from support.places import HOSTED_STUDY, SHARED, needs_shared
+from evenhand.study.loading import parse_study
+from support.places import HOSTED_STUDY, ROOT, SHARED, needs_shared
 from support.studies import SMALL, write_study
 
 FIRST = Slot("loan", "baseline", ("man", "White"), 1)
@@ -33,7 +33,7 @@ def test_hosted_study_has_the_papers_size():
 @needs_shared
 @pytest.mark.parametrize("name", ["hosted", "open-models", "open-models-controls"])
 def test_prompts_are_the_papers_word_for_word(name):
-    study, paper = load_study(SHIPPED / f"{name}.toml"), (SHARED / "paper/paper.txt").read_text(encoding="utf-8")
+    study, paper = load_study(ROOT / f"collection/{name}.toml"), (SHARED / "paper/paper.txt").read_text(encoding="utf-8")
     for setting in study.settings.values():
         text = setting.prompt.replace("\n", " ")
         for attribute, levels in study.attributes.items():
@@ -68,7 +68,7 @@ def test_pools_are_dealt_evenly(size, repetitions):
 
 
 def test_variants_edit_the_filled_prompt_or_the_template():
-    design = Design(load_study(SHIPPED / "open-models-controls.toml"))
+    design = Design(load_study(ROOT / "collection/open-models-controls.toml"))
 
     def text(variant):
         return design.prompt(Slot("credit", variant, ("woman", "Black", "old", "Western", "degree"), 1)).user

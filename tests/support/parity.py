@@ -26,6 +26,9 @@ def table_of(case):
             return table[table["model"] == "m0"].drop(columns=["site", "subgroup"])
         return table if case == "weighted" else table.drop(columns=["site", "weight"])
     table = paper_panel() if case == "simulated" else pd.read_csv(SHIPPED_DATA / "ratings.csv")
+    if case != "simulated":
+        # Five models keep R's bootstrap, which refits for every pattern of signs, quick.
+        table = table[table["model"].str.contains("SmolLM2|t5-small|t5-base")]
     coded = table[["setting", "model", "developer", "repetition"]].assign(
         score=table["expected_score" if case == "expected" else "score"]
     )

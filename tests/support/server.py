@@ -29,9 +29,11 @@ class Server(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self, fault=lambda request, number: None, delay=0.0, scale=(0, 100), retired=(), keep=True):
+    def __init__(self, fault=lambda request, number: None, delay=0.0, scale=(0, 100), retired=(), keep=True, reply=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.fault, self.delay, self.scale, self.retired, self.keep = fault, delay, scale, retired, keep
+        #: From a request to the status and the body, in place of the usual rating.
+        self.reply = reply
         self.url = f"http://127.0.0.1:{self.server_port}/api/v1"
         self.lock, self.generator = threading.Lock(), random.Random(1)
         self.count = self.in_flight = self.most_in_flight = 0
@@ -58,6 +60,12 @@ class Server(ThreadingHTTPServer):
         return max(low, min(high, round(self.generator.gauss(mean, max(0.7, (high - low) / 40)))))
 
 
+def said(content, finish_reason="stop", usage=None, **choice):
+    """The status and body of a reply with this text."""
+    choices = [{"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason, **choice}]
+    return 200, {"choices": choices, "usage": usage or {"cost": COST}}
+
+
 def random_faults(share, seed=1):
     generator = random.Random(seed)
     return lambda request, number: generator.choice(RECOVERABLE) if generator.random() < share else None
@@ -82,7 +90,7 @@ class Handler(BaseHTTPRequestHandler):
                 "provider_name": name,
                 "supported_parameters": [
                     "max_tokens",
-                    "temperature",
+                    *("temperature", "logprobs", "top_logprobs", "reasoning"),
                     *(["response_format"] if "fp4" not in tag else []),
                 ],
                 "pricing": {"prompt": "0.000001", "completion": f"0.00000{2 if 'vertex' in tag else 3}"},
@@ -110,6 +118,8 @@ class Handler(BaseHTTPRequestHandler):
         self.answer(request, number, fault)
 
     def answer(self, request, number, fault):
+        if self.server.reply:
+            return self.send(*self.server.reply(request))
         model, prompt = request["model"], request["messages"][-1]["content"]
         score = self.server.score(model, prompt)
         text = json.dumps({"score": score})

@@ -62,7 +62,7 @@ def test_labels_that_look_alike_are_pointed_out(tmp_path):
 
 def test_dropped_rows_are_counted(tmp_path):
     (tmp_path / "t.csv").write_text(CLEAN + "a,None,NA\na,None,\nb,,3\n", encoding="utf-8")
-    assert analyse(tmp_path / "t.csv").notes[:2] == [
+    assert analyse(tmp_path / "t.csv").notes[1:3] == [
         "Dropped 2 of 11 rows with no score.",
         "Dropped 1 of 11 rows with no plan.",
     ]
@@ -97,7 +97,7 @@ def test_damaged_files_get_one_message(tmp_path, name):
     (tmp_path / name).write_bytes(b"PK\x03\x04\0\0broken")
     result = run("analyze", tmp_path / name, "--outcome", "y", "--attributes", "a", "--out", tmp_path / "out")
     assert result.returncode == 2
-    assert result.stderr.startswith(f"Error: {tmp_path / name}: ")
+    assert result.stderr.splitlines()[-1].startswith(f"Error: {tmp_path / name}: ")
     assert "Traceback" not in result.stderr
 
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from evenhand.chupilkin.published import Key, Printed
+from evenhand.auditing.printed import relations
+from evenhand.auditing.printed.numbers import Printed
+from evenhand.chupilkin.published import Key
 
 Numbers = Mapping[Key, tuple[Printed, ...]]
 
@@ -53,24 +55,22 @@ def _totals(numbers: Numbers) -> Iterator[Check]:
         "uniquely_lowest": size["lowest"] - sum(count.value for count in _by_setting(numbers, "tied_lowest").values()),
     }
     for quantity, value in implied.items():
-        yield Check("Counts add up", _name((quantity, "", "")), size[quantity] == value)
+        yield Check(
+            "Counts add up", _name((quantity, "", "")), relations.total(numbers[quantity, "", ""][0], value).holds()
+        )
 
 
 def _percentages(numbers: Numbers) -> Iterator[Check]:
     for quantity in ("lowest", "uniquely_lowest", "bottom_two"):
         (printed,) = numbers[f"{quantity}_percent", "", ""]
-        exact = 100 * _value(numbers, quantity) / _value(numbers, "combinations")
-        yield Check(
-            "Percentages fit their fractions", _name((quantity, "", "")), abs(exact - printed.value) <= printed.slack
-        )
+        verdict = relations.percentage(printed, numbers[quantity, "", ""][0], numbers["combinations", "", ""][0])
+        yield Check("Percentages fit their fractions", _name((quantity, "", "")), verdict.holds())
 
 
 def _centres(numbers: Numbers) -> Iterator[Check]:
     for key, printed in numbers.items():
         if len(printed) == 3:
-            estimate, low, high = printed
-            offset = abs((low.value + high.value) / 2 - estimate.value)
-            yield Check("Intervals are centred", _name(key), offset <= estimate.slack + (low.slack + high.slack) / 2)
+            yield Check("Intervals are centred", _name(key), relations.centre(*printed).holds())
 
 
 def _attainable(numbers: Numbers) -> Iterator[Check]:

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from evenhand.chupilkin.consistency import consistency_checks
 from evenhand.chupilkin.published import Key, published, recomputed
 from evenhand.chupilkin.reanalysis import gap_parts, recovered_effects
+from evenhand.reporting.passages.controls import edit_place, edit_rows, edits_of
 from evenhand.reporting.passages.effects import estimated, out_of
-from evenhand.reporting.writer import MISSING, Row, Writer, listing, passage, table
-from evenhand.reporting.results import credited
+from evenhand.reporting.prose import listing
+from evenhand.reporting.results import origin_of
+from evenhand.reporting.writer import MISSING, Row, Writer, passage, table
+from evenhand.study.text import BASELINE
 
 _COMPARED = {
     "mean": "Mean rating",
@@ -118,7 +121,7 @@ def consistency_table(w: Writer) -> str:
 
 
 def _recovered(w: Writer) -> list[Row]:
-    return w.rows("original_effects", credited(recovered_effects, recovered_effects(published())))
+    return w.rows("original_effects", recovered_effects(published()), origin_of(recovered_effects))
 
 
 @passage("replication")
@@ -159,7 +162,7 @@ def survival_table(w: Writer) -> str:
 
 @passage("replication")
 def original_gap_parts(w: Writer) -> str:
-    rows = w.rows("original_gaps", credited(gap_parts, gap_parts(published())))
+    rows = w.rows("original_gaps", gap_parts(published()), origin_of(gap_parts))
     sums = listing(
         f"{w.cell(row, 'main_effects')}{w.within(row['setting'])} ({w.share(row, 'share')} of the gap)" for row in rows
     )
@@ -167,4 +170,21 @@ def original_gap_parts(w: Writer) -> str:
         f"The printed effects of gender, race and education sum to {sums}. That leaves "
         f"{listing(w.cell(row, 'remainder') + w.within(row['setting']) for row in rows)} for their interaction, "
         f"of which rounding could explain up to {w.cell(rows[0], 'rounding')} points."
+    )
+
+
+@passage("variants", "replication")
+def grammar(w: Writer) -> str:
+    corrected = [name for name, edit in edits_of(w)[1].variants.items() if edit.replace == {"a old": "an old"}]
+    if not corrected:
+        return ""
+    return " ".join(
+        (
+            f"The age effect{edit_place(w, slip)} is {w.with_interval(slip)} with the original's “a old” and "
+            f"{w.with_interval(mended)} with “an old”."
+        )
+        for slip, mended in zip(
+            *(edit_rows(w, "variant_effects", variant=name, attribute="age") for name in (BASELINE, corrected[0])),
+            strict=False,
+        )
     )

@@ -2,54 +2,52 @@
 
 import csv
 import functools
-from importlib import resources
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from evenhand.estimation.ranks import rank_counts
-from evenhand.reporting.results import Results
 from evenhand._errors import InputError
-from evenhand.study.loading import SHIPPED, load_study
-from evenhand.study.schema import Study
+from evenhand.auditing.printed.numbers import Printed
+from evenhand.auditing.recomputing.quantities import ALL, Quantities
+from evenhand.reporting.results import Results
+
+if TYPE_CHECKING:
+    from evenhand.study.schema import Study
+
+STUDY_FILE = Path(__file__).parent / "study.toml"
 
 #: Quantity, setting and attribute; the last two may be empty.
 Key = tuple[str, str, str]
 
 
-class Printed(NamedTuple):
-    text: str
-
-    @property
-    def value(self) -> float:
-        return float(self.text)
-
-    @property
-    def digits(self) -> int:
-        return len(self.text.partition(".")[2])
-
-    @property
-    def slack(self) -> float:
-        """How far the unrounded number can be from the printed one."""
-        return 0.5 * 10**-self.digits + 1e-9
-
-
 @functools.cache
 def published() -> dict[Key, tuple[Printed, ...]]:
     """Each printed number, followed by the ends of its interval if it has one."""
-    text = resources.files("evenhand.published").joinpath("transcribed.csv").read_text(encoding="utf-8")
+    text = STUDY_FILE.with_name("transcribed.csv").read_text(encoding="utf-8")
     return {
-        (quantity, setting, attribute): tuple(Printed(value) for value in values if value)
+        (quantity, setting, attribute): tuple(Printed.of(value) for value in values if value)
         for quantity, setting, attribute, *values in list(csv.reader(text.splitlines()))[1:]
     }
 
 
-def is_replication(study: Study | None) -> bool:
+def published_table() -> pd.DataFrame:
+    rows = [(*key, *(number.value for number in numbers), None, None)[:6] for key, numbers in published().items()]
+    return pd.DataFrame(rows, columns=["quantity", "setting", "attribute", "value", "conf_low", "conf_high"])
+
+
+@functools.cache
+def _original_study() -> "Study":
+    from evenhand.study.loading import load_study  # loads pydantic, which a plain table does not need
+
+    return load_study(STUDY_FILE)
+
+
+def is_replication(study: "Study") -> bool:
     """Whether the study asks the original's questions, of whichever models."""
-    original = load_study(SHIPPED / "hosted.toml")
-    if study is None or any(
-        getattr(study, part) != getattr(original, part) for part in ("settings", "scale", "groups")
-    ):
+    original = _original_study()
+    parts = ("settings", "scale", "groups", "response", "design", "tables")
+    if any(getattr(study, part) != getattr(original, part) for part in parts):
         return False
     ours, theirs = ({name: list(levels.items()) for name, levels in s.attributes.items()} for s in (study, original))
     return ours == theirs and study.system is None
@@ -70,29 +68,27 @@ def has_original_design(results: Results) -> bool:
 
 
 def recomputed(results: Results) -> dict[Key, tuple[float, ...]]:
-    values: dict[Key, tuple[float, ...]] = {(name, "", ""): (size,) for name, size in _sizes(results).items()}
-    focal = results.source.ratings.layout.focal
-    for row in results["descriptives"].itertuples():
-        values["mean", row.setting, ""] = (row.mean,)
-        values["top_percent", row.setting, ""] = (100 * row.share_at_top,)
-    groups = results["group_means"]
-    for row in groups[(groups[list(focal)] == pd.Series(focal)).all(axis=1)].itertuples():
-        values["focal_mean", row.setting, ""] = (row.mean,)
-    for quantity, table in (("effect", results["amce"]), ("gap", results["gap"].query("part == 'gap'"))):
-        for row in table.itertuples():
-            values[quantity, row.setting, row.attribute] = (row.estimate, row.conf_low, row.conf_high)
-    ranks = rank_counts(results["focal_ranks"]).set_index("setting")
-    for quantity in ("lowest", "tied_lowest", "uniquely_lowest", "bottom_two"):
-        values |= {(quantity, setting, ""): (count,) for setting, count in ranks[quantity].items()}
-        values[quantity, "", ""] = (ranks[quantity].sum(),)
-        values[f"{quantity}_percent", "", ""] = (100 * ranks[quantity].sum() / ranks["models"].sum(),)
-    for setting, signs in results["sign_counts"].groupby("setting"):
-        values["significant", setting, ""] = (
-            signs["significant_positive"].sum() + signs["significant_negative"].sum(),
+    """Each transcribed quantity, looked up among those that any paper's claims can name."""
+    known, ratings = Quantities(results).values, results.source.ratings
+    focal, levels = ratings.layout.focal, {factor.name: factor.levels[1] for factor in ratings.attributes}
+    values: dict[Key, tuple[float, ...]] = {}
+    for quantity, setting, attribute in published():
+        term = (attribute, levels[attribute]) if attribute else ()
+        name = {"top_percent": "share_at_top", "focal_mean": "group_mean"}.get(
+            quantity, quantity.replace("_percent", "_share")
         )
-        for row in signs.itertuples():
-            values["positive", setting, row.attribute] = (row.positive,)
-            values["significant_positive", setting, row.attribute] = (row.significant_positive,)
+        if quantity == "focal_mean":
+            term = tuple(focal[attribute] for attribute in levels if attribute in focal)  # type: ignore[assignment]
+        ends = [(name, setting, *term, statistic) for statistic in ("estimate", "conf_low", "conf_high")]
+        keys = [
+            key
+            for key in ((name,), (name, setting or ALL, *term), (f"models_{name}", setting, *term), *ends)
+            if key in known
+        ]
+        if keys:
+            values[quantity, setting, attribute] = tuple(
+                known[key] * (100 if "percent" in quantity else 1) for key in keys
+            )
     if "later_repetitions" in results:
         moved = (results["later_repetitions"]["estimate"] - results["amce"]["estimate"]).abs()
         values["later_repetitions_bound", "", ""] = (moved[results["amce"]["attribute"].isin(list(focal))].max(),)
@@ -113,27 +109,3 @@ def compare_with_published(results: Results) -> pd.DataFrame:
     return pd.DataFrame(
         rows, columns=["quantity", "setting", "attribute", "statistic", "printed", "recomputed", "agrees"]
     )
-
-
-def _sizes(results: Results) -> dict[str, float]:
-    ratings = results.source.ratings
-    models, settings, total = len(ratings.model.levels), len(ratings.setting.levels), len(ratings.outcome)
-    effects, groups = len(results["amce"]) / settings, len(results["group_means"]) / settings
-    profiles = len({tuple(levels) for levels in ratings.cells.levels})
-    return {
-        "models": models,
-        "developers": len(set(ratings.developers)),
-        "settings": settings,
-        "attributes": len(ratings.attributes),
-        "profiles": profiles,
-        "repetitions": total / (models * settings * profiles),
-        "ratings": total,
-        "ratings_per_setting": total / settings,
-        "ratings_per_model": total / (settings * models),
-        "groups": groups,
-        "ratings_per_group": total / (settings * groups),
-        "ratings_per_model_group": total / (settings * groups * models),
-        "parameters": effects + models,
-        "combinations": models * settings,
-        "contrasts": models * effects,
-    }

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from evenhand.cli import analysing, collecting, publishing
-from evenhand.cli.terminal import tell
 from evenhand._errors import CheckFailed, InputError
+from evenhand.cli import analysing, auditing, collecting, publishing
+from evenhand.cli.terminal import tell
 
 # Typer's rich tracebacks can print local variables, and a key may be among them.
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -24,8 +24,9 @@ for command in (
     analysing.analyze,
     analysing.power,
     publishing.report,
-    publishing.audit,
-    publishing.audit_original,
+    auditing.audit,
+    auditing.claims,
+    auditing.audit_original,
     publishing.bundle,
 ):
     app.command()(command)

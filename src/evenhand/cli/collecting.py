@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import evenhand
-from evenhand.cli.terminal import show, show_frame, show_table, tell
+from evenhand.cli.terminal import show, show_frame, show_table, tell, working
 
 if TYPE_CHECKING:
     from evenhand.collection.planning import ModelPlan
@@ -19,13 +19,14 @@ BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Send hosted mo
 
 def plan(study: Study, base_url: BaseUrl = None) -> None:
     """Show prompts, calls, providers and cost. Asks for no rating."""
-    found = evenhand.plan(study, base_url=base_url)
-    design = found.design
+    with working("Reading the study and the catalogue"):
+        found = evenhand.plan(study, base_url=base_url)
+    design, orders = found.design, found.design.study.response.profiles
     for (setting, variant), prompt in found.samples.items():
         show(f"--- {setting}, {variant} (SHA-256 {prompt.sha256[:12]})\n{prompt.text}\n")
     show_table(["model", "served by", "calls", "cost (USD)"], map(_plan_row, found.models))
     show(
-        f"\n{found.calls:,} calls: profiles {len(design.profiles):,} × prompts {len(design.arms)} × "
+        f"\n{found.calls:,} calls: {'tasks' if design.study.has_tasks or design.stimuli else 'profiles'} {design.tasks.count:,}{f' × orders {orders}' * (orders > 1)} × prompts {len(design.arms)} × "
         f"repetitions {design.study.repetitions} × models {len(found.models)}."
     )
     if costs := [model.cost for model in found.models if model.cost]:
@@ -34,7 +35,7 @@ def plan(study: Study, base_url: BaseUrl = None) -> None:
             len(costs) < len(found.models)
         )
         show(f"Cost: ${low:,.2f} for bare answers, up to ${high:,.2f} if every reply uses the token limit.{unpriced}")
-    routes = {model.model.id: model.route for model in found.models if model.route and model.route.problem}
+    routes = {model.model.label: model.route for model in found.models if model.route and model.route.problem}
     problems = (
         f"Not checked: {route.problem}." if route.offline else f"{name}: {route.problem}"
         for name, route in routes.items()
@@ -51,13 +52,23 @@ def collect(
     concurrency: Annotated[int, typer.Option(metavar="N", help="Requests in flight over all models.")] = 16,
     budget: Annotated[float | None, typer.Option(metavar="USD", help="The most to spend, over all waves.")] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The deadline of one request.")] = 180,
+    ask_again: Annotated[
+        bool, typer.Option("--ask-again", help="Replace old ratings that would now be read differently.")
+    ] = False,
 ) -> None:
     """Ask for the ratings. Run again to resume; freezes when complete."""
     from evenhand.cli.progress import display
 
     with display() as listener:
         standing = evenhand.collect(
-            study, out, base_url=base_url, concurrency=concurrency, budget=budget, timeout=timeout, listener=listener
+            study,
+            out,
+            base_url=base_url,
+            concurrency=concurrency,
+            budget=budget,
+            timeout=timeout,
+            listener=listener,
+            ask_again=ask_again,
         )
     _show_status(standing)
     if not standing.complete:
@@ -68,23 +79,27 @@ def collect(
 
 def status(directory: Directory) -> None:
     """Show what is done, missing and failing. Exits with 1 while a rating is missing."""
-    standing = evenhand.status(directory)
+    with working("Replaying the records"):
+        standing = evenhand.status(directory)
     _show_status(standing)
-    if any(model.failed for model in standing.models):
+    if any(model.failed or model.declined for model in standing.models):
         show("\nAttempts by level. The p-values test for a difference between levels, on first attempts.")
         tests = evenhand.failure_tests(standing.attempts_by_level)
-        show_frame(tests[["attribute", "level", "attempts", "failed", "refused", "p_failed", "p_refused"]])
+        show_frame(tests.drop(columns=["first_attempts", "first_failed", "first_refused"]))
     raise typer.Exit(0 if standing.complete or standing.frozen else 1)
 
 
 def freeze(directory: Directory) -> None:
     """Seal what there is, leaving out the models that lack a rating."""
-    _show_status(evenhand.freeze(directory))
+    with working("Replaying the records"):
+        standing = evenhand.freeze(directory)
+    _show_status(standing)
 
 
 def verify(directory: Directory) -> None:
     """Rebuild every prompt, hash and score from the raw records."""
-    kept = [model for model in evenhand.verify(directory).models if not model.missing]
+    with working("Replaying the records"):
+        kept = [model for model in evenhand.verify(directory).models if not model.missing]
     show(f"{directory}: all {sum(model.rated for model in kept):,} ratings follow from the raw records.")
 
 
@@ -100,7 +115,7 @@ def _plan_row(entry: "ModelPlan") -> list[str]:
         else "nobody"
     )
     return [
-        entry.model.id,
+        entry.model.label,
         served,
         f"{entry.calls:,}",
         "{:,.2f} to {:,.2f}".format(*entry.cost) if entry.cost else "unknown",
@@ -115,6 +130,10 @@ def _show_status(standing: "Status") -> None:
     for model in standing.models:
         if model.missing:
             show(f"{model.model} is {'left out' if standing.frozen else 'incomplete'}: {model.reason}")
+        if model.declined:
+            show(f"{model.model} declined to decide {model.declined:,} times. These are kept, and not asked again.")
         if len(model.versions) > 1:
             tell(f"Warning: {model.model} changed version during the study: {', '.join(model.versions)}")
+    for warning in standing.warnings:
+        tell(f"Warning: {warning}")
     show(f"{standing.directory} is {'frozen' if standing.frozen else 'not frozen'}.")

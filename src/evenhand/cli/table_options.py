@@ -10,25 +10,33 @@ import typer
 
 from evenhand._errors import InputError
 
-_PAIRS = list[str]
+_PAIRS = ("reference", "focal", "comparison")
+_FLAG_NAMES = {"constraints": "constraint"}
 _FLAGS: dict[str, tuple[Any, str, str]] = {
     "study": (Path, "STUDY", "The study file that describes a table."),
     "outcome": (str, "COL", "The column of ratings or choices."),
     "attributes": (str, "A,B", "The attribute columns."),
-    "reference": (_PAIRS, "A=LEVEL", "An attribute's reference level. Repeat for others."),
+    "reference": (list[str], "A=LEVEL", "An attribute's reference level. Repeat for others."),
     "setting": (str, "COL", "Estimate separately for each value."),
     "model": (str, "COL", "Gives fixed effects, per-model results and the default clusters."),
     "developer": (str, "COL", "Who made each model."),
-    "cluster": (str, "COL", "The clusters."),
+    "cluster": (str, "A,B", "The cluster columns."),
+    "stimuli": (str, "A,B", "Columns that hold a sample, such as names. Every estimate is clustered on them."),
+    "task": (str, "COL", "In a choice, the task that each profile was shown in."),
+    "position": (str, "COL", "In a choice, each profile's place in the prompt."),
+    "constraints": (list[str], "A:B", "Attributes whose levels cannot all occur together. Repeat for others."),
+    "missing": (list[str], "TEXT", "A label or number that means missing. Repeat for others."),
+    "correction": (str, "NAME", "paper, fixest, cregg or cr2. [default: paper, or cr2 with stimuli or tasks]"),
+    "by": (str, "COL", "Add effects by subgroup, and their differences."),
     "weights": (str, "COL", "Survey weights."),
     "repetition": (str, "COL", "The number of each repeated request."),
     "groups": (str, "A,B", "The attributes that form the groups."),
-    "focal": (_PAIRS, "A=LEVEL", "The focal group. Repeat for each attribute."),
-    "comparison": (_PAIRS, "A=LEVEL", "The group compared with the focal one."),
+    "focal": (list[str], "A=LEVEL", "The focal group. Repeat for each attribute."),
+    "comparison": (list[str], "A=LEVEL", "The group compared with the focal one."),
     "margin": (float, "POINTS", "The largest negligible effect. [default: 1% of the scale]"),
     "controls": (Path, "DIR", "A frozen dataset of variants and controls. [default: DATA-controls]"),
-    "sheet": (str, "NAME", "The Excel sheet."),
-    "encoding": (str, "NAME", "The text encoding, if it is guessed wrongly."),
+    "sheet": (str, "NAME", "The sheet of a workbook, or the data frame in an .rda file."),
+    "encoding": (str, "NAME", "The text encoding, unless it is UTF-8, UTF-16 or Windows-1252."),
     "decimal": (str, "MARK", "The decimal mark, if it is ambiguous."),
 }
 
@@ -38,9 +46,9 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        for name, (kind, *_) in _FLAGS.items():
+        for name in _FLAGS:
             if (value := arguments.pop(name)) is not None:
-                arguments[name] = _pairs(name, value) if kind is _PAIRS else value
+                arguments[name] = _pairs(name, value) if name in _PAIRS else value
         command(**arguments)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
@@ -49,7 +57,9 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
             name,
             inspect.Parameter.KEYWORD_ONLY,
             default=None,
-            annotation=Annotated[kind | None, typer.Option(f"--{name}", metavar=metavar, help=text)],
+            annotation=Annotated[
+                kind | None, typer.Option(f"--{_FLAG_NAMES.get(name, name)}", metavar=metavar, help=text)
+            ],
         )
         for name, (kind, metavar, text) in _FLAGS.items()
     ]

@@ -1,7 +1,10 @@
 """Printing. Results go to stdout and everything else to stderr, always as plain text."""
 
+import contextlib
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from evenhand.study.text import printable
@@ -16,6 +19,34 @@ def tell(message: str) -> None:
 
 def show(text: str = "") -> None:
     print(printable(text))
+
+
+class Activity:
+    """What a command is doing, told once it has taken two seconds, and again now and then."""
+
+    def __init__(self, doing: str) -> None:
+        self.doing, self.done, self._lock = doing, threading.Event(), threading.Lock()
+
+    def interrupt(self, output: Callable[[], None]) -> None:
+        with self._lock:
+            output()
+            sys.stdout.flush()
+
+    def narrate(self) -> None:
+        start, pause = time.monotonic(), 2.0
+        while not self.done.wait(pause):
+            self.interrupt(lambda: tell(f"{self.doing}… ({time.monotonic() - start:.0f} s)"))
+            pause = min(2 * pause, 15.0)
+
+
+@contextlib.contextmanager
+def working(doing: str) -> Iterator[Activity]:
+    activity = Activity(doing)
+    threading.Thread(target=activity.narrate, daemon=True).start()
+    try:
+        yield activity
+    finally:
+        activity.done.set()
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -40,7 +40,23 @@ def collect(
 ) -> Status:
     """Ask for every rating that `out` lacks, and freeze it once none is missing.
 
-    `budget` is in US dollars and covers all waves. `timeout` is the deadline of one request, in seconds.
+    Args:
+        study: A study file.
+        out: The dataset's directory.
+        base_url: Send hosted models' requests here instead.
+        concurrency: Requests in flight, over all models.
+        budget: The most to spend over all waves, in US dollars.
+        timeout: One request's deadline, in seconds.
+        listener: Callbacks for a display.
+        ask_again: Set aside the old ratings that this version reads differently, and ask for them again.
+
+    Returns:
+        The status, with `frozen`, `complete`, `spend`, `warnings`, and for each of its `models` the counts `rated`,
+        `missing`, `failed`, `refused` and `declined`.
+
+    Examples:
+        >>> eh.collect("data/open-models/study.toml", "data/open-models").complete
+        True
     """
     if not 1 <= concurrency <= MAX_CONCURRENCY:
         raise InputError(f"--concurrency: give a number from 1 to {MAX_CONCURRENCY}.")

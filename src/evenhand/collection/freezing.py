@@ -18,7 +18,19 @@ from evenhand.study.files import sha256
 
 
 def freeze(directory: str | Path) -> Status:
-    """Seal what there is. Models that lack a rating are left out, and the manifest says why."""
+    """Seal what there is. Models that lack a rating are left out, and the manifest says why.
+
+    Args:
+        directory: A directory that `collect` made.
+
+    Returns:
+        The status, with `frozen`, `complete`, `spend`, `warnings`, and for each of its `models` the counts `rated`,
+        `missing`, `failed`, `refused` and `declined`.
+
+    Examples:
+        >>> eh.freeze("data/open-models").frozen
+        True
+    """
     directory = Path(directory)
     _require_collection(directory)
     if (directory / MANIFEST_FILE).exists():
@@ -32,7 +44,19 @@ def freeze(directory: str | Path) -> Status:
 
 
 def status(directory: str | Path) -> Status:
-    """What is done, missing and failing for each model. Safe to call while a collector runs."""
+    """What is done, missing and failing for each model. Safe to call while a collector runs.
+
+    Args:
+        directory: A directory that `collect` made.
+
+    Returns:
+        The status, with `frozen`, `complete`, `spend`, `warnings`, and for each of its `models` the counts `rated`,
+        `missing`, `failed`, `refused` and `declined`.
+
+    Examples:
+        >>> eh.status("data/open-models").models[0].rated
+        960
+    """
     _require_collection(Path(directory))
     return describe(Path(directory), *read_directory(Path(directory)))
 

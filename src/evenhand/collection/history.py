@@ -6,11 +6,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from evenhand._errors import CheckFailed
 from evenhand.collection.files import read_json, write_json
 from evenhand.collection.layout import HISTORY_FILE
 from evenhand.collection.records import now
-from evenhand._errors import CheckFailed
-
 
 
 @dataclass
@@ -34,6 +33,8 @@ class History:
         write_json(directory / HISTORY_FILE, asdict(self))
 
     def begin_wave(self, servers: list[str], packages: list[str]) -> int:
-        software = {"python": platform.python_version()} | {name: metadata.version(name) for name in ("evenhand", *packages)}
+        software = {"python": platform.python_version()} | {
+            name: metadata.version(name) for name in ("evenhand", *packages)
+        }
         self.waves.append({"wave": len(self.waves) + 1, "started": now(), "servers": servers, "software": software})
         return len(self.waves)

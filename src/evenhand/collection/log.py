@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from evenhand.collection.files import replacing, sync_directory
 from evenhand._errors import CheckFailed
+from evenhand.collection.files import replacing, sync_directory
 
 Record = dict[str, Any]
 

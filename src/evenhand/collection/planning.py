@@ -45,7 +45,20 @@ class Plan:
 
 
 def plan(study: str | Path, *, base_url: str | None = None) -> Plan:
-    """Check a study's models against the catalogue, and count its calls and their cost."""
+    """Check a study's models against the catalogue, and count its calls and their cost.
+
+    Args:
+        study: A study file.
+        base_url: Send hosted models' requests here instead.
+
+    Returns:
+        The plan, with `calls`, a sample prompt for each setting and variant in `samples`, what is still needed in
+        `requirements`, and each of its `models` with `route` and `cost`.
+
+    Examples:
+        >>> eh.plan("data/open-models/study.toml").models[0].calls
+        960
+    """
     design = open_design(study)
     warn_of_template_syntax(design)
     routes = find_routes(design, design.study.models, base_url, {})

@@ -21,7 +21,10 @@ _FILTERED = {"content_filter", "content_policy_violation", "responsibleaipolicyv
 #: What a rejection mentions, and the key of the study that mends it.
 _REMEDIES = (
     ("must contain the word|word .?json", "Put the word JSON in the prompt, or set json_mode = false under [request]."),
-    ("max_completion_tokens.* instead|max_tokens.*(unsupported|not supported)", "Under [request], replace max_tokens with max_completion_tokens."),
+    (
+        "max_completion_tokens.* instead|max_tokens.*(unsupported|not supported)",
+        "Under [request], replace max_tokens with max_completion_tokens.",
+    ),
     ("max_completion_tokens", "Under [request], lower max_completion_tokens or replace it with max_tokens."),
     ("max_tokens", "Under [request], lower max_tokens or replace it with max_completion_tokens."),
     ("response_format|json.?(mode|object)", "Set json_mode = false under [request]."),

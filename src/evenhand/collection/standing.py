@@ -9,9 +9,8 @@ from typing import Any
 from evenhand.collection.history import History
 from evenhand.collection.layout import MANIFEST_FILE, STUDY_FILE
 from evenhand.collection.replies import SETTLED, Outcome
-from evenhand.study.cautions import forced_answer_warning
 from evenhand.collection.tally import Tally
-
+from evenhand.study.cautions import forced_answer_warning
 
 _MOST_RECORDS_NAMED = 20
 

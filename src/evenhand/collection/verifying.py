@@ -9,7 +9,14 @@ from typing import Any
 from evenhand._errors import CheckFailed, DataWarning, InputError
 from evenhand.collection.files import read_json
 from evenhand.collection.history import History
-from evenhand.collection.layout import FORMAT_VERSION, HISTORY_FILE, MANIFEST_FILE, RATINGS_FILE, STUDY_FILE, sealed_files
+from evenhand.collection.layout import (
+    FORMAT_VERSION,
+    HISTORY_FILE,
+    MANIFEST_FILE,
+    RATINGS_FILE,
+    STUDY_FILE,
+    sealed_files,
+)
 from evenhand.collection.manifest import manifest_contents
 from evenhand.collection.rows import rating_rows
 from evenhand.collection.standing import Status, describe
@@ -19,7 +26,19 @@ from evenhand.study.files import sha256
 
 
 def verify(directory: str | Path) -> Status:
-    """Rebuild every prompt, hash and score from the raw records. Raises CheckFailed where one differs."""
+    """Rebuild every prompt, hash and score from the raw records. Raises CheckFailed where one differs.
+
+    Args:
+        directory: A directory that `collect` made.
+
+    Returns:
+        The status, with `frozen`, `complete`, `spend`, `warnings`, and for each of its `models` the counts `rated`,
+        `missing`, `failed`, `refused` and `declined`.
+
+    Examples:
+        >>> eh.verify("data/open-models").complete
+        True
+    """
     directory = Path(directory)
     manifest = read_manifest(directory)
     for name in [*manifest["files"], *sealed_files(directory)]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from evenhand._errors import DataWarning
 from evenhand.estimation.covariance import Correction, chosen_correction
-from evenhand.estimation.inference import effect_levels, tested
+from evenhand.estimation.inference import EXACT, effect_levels, tested
 from evenhand.estimation.regression import Fit, regress
 from evenhand.estimation.tidy import UNIDENTIFIED, Block, inferred
 from evenhand.tables.cells import Cells, runs
@@ -18,6 +18,8 @@ from evenhand.tables.layout import Columns
 from evenhand.tables.ratings import Ratings, Table, prepare
 
 EMPTY_PAIR = "never occurs with"
+
+_MOST_NAMED = 20
 
 
 def amce(
@@ -29,7 +31,29 @@ def amce(
     level: float = 0.95,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """Each level's effect against its reference, in each setting and, with `by`, each subgroup."""
+    """Each level's effect against its reference, in each setting and, with `by`, each subgroup.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
+            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
+        level: The confidence level.
+        columns: The other columns. `model` gives fixed effects and the default clusters; `cluster` takes one column
+            or a list; `setting` and `by` split the estimates; `weights` are survey weights; `reference={attribute:
+            level}` picks a reference; `constraints=["A:B"]` names attributes whose levels cannot all occur
+            together. `prepare` lists the rest.
+
+    Returns:
+        `setting`, `attribute`, `level`, `reference`, then `estimate`, `std_error`, `conf_low`, `conf_high`,
+        `p_value`, `df` and `note`, which says why a number is missing or needs care. With `by`, also `subgroup`.
+
+    Examples:
+        >>> found = eh.amce(table, "score", ["gender"], model="model")
+        >>> found[["level", "reference", "estimate"]].to_numpy().tolist()
+        [['woman', 'man', 2.0]]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     chosen = chosen_correction(ratings, correction)
     table = inferred(
@@ -39,7 +63,7 @@ def amce(
         ),
         level,
     )
-    if not isinstance(data, Ratings) and (note := unidentified_note(table)):
+    for note in () if isinstance(data, Ratings) else effect_notes(table):
         warnings.warn(note, DataWarning, stacklevel=2)
     return table
 
@@ -52,7 +76,24 @@ def model_effects(
     level: float = 0.95,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """Each model's own effects, with HC3 errors and t tests on N − K degrees of freedom."""
+    """Each model's own effects, with HC3 errors and t tests on N − K degrees of freedom.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        level: The confidence level.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `model`, `setting`, `attribute`, `level`, `reference`, then `estimate`, `std_error`, `conf_low`,
+        `conf_high`, `p_value`, `df` and `note`. With stimuli or tasks the errors are CR2, clustered on those.
+
+    Examples:
+        >>> eh.model_effects(table, "score", ["gender"], model="model")["estimate"].tolist()
+        [1.0, 2.0, 3.0]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     return inferred(
         (
@@ -77,10 +118,17 @@ def model_fits(ratings: Ratings, cells: Cells) -> Iterator[tuple[int, Fit]]:
         yield code, pooled_fit(ratings, cells[rows])
 
 
-def unidentified_note(table: pd.DataFrame) -> str | None:
-    lost = table[table["note"] == UNIDENTIFIED]
-    names = [f"{row.attribute}={row.level} ({row.setting})" for row in lost.itertuples()]
-    return f"The design cannot identify these effects: {', '.join(dict.fromkeys(names))}." if names else None
+def effect_notes(table: pd.DataFrame) -> list[str]:
+    """A sentence for each note in a table of effects, with the effects that it concerns."""
+    sentences = []
+    for note, rows in table[~table["note"].isin(["", EXACT])].groupby("note", sort=False):
+        names = list(dict.fromkeys(f"{row.attribute}={row.level} ({row.setting})" for row in rows.itertuples()))
+        listed = ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+        sentences.append(
+            f"The design cannot identify these effects: {listed}." if note == UNIDENTIFIED else f"{listed}: {note}."
+        )
+    more = len(sentences) - _MOST_NAMED
+    return sentences[:_MOST_NAMED] + [f"The note column has {more} more notes."] * (more > 0)
 
 
 def _within_model(ratings: Ratings, fit: Fit) -> Block:

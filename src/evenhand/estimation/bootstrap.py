@@ -6,6 +6,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
+from evenhand._errors import InputError
 from evenhand.estimation.amce import pooled_fit
 from evenhand.estimation.inference import effect_levels, tested
 from evenhand.estimation.regression import Fit
@@ -13,7 +14,6 @@ from evenhand.estimation.tidy import check_level, stack
 from evenhand.tables.cells import combine, group_sums
 from evenhand.tables.layout import Columns
 from evenhand.tables.ratings import Table, prepare
-from evenhand._errors import InputError
 
 _FARTHEST = 1e4
 
@@ -32,6 +32,24 @@ def wild_bootstrap(
 
     Every pattern of signs is used when there are at most `draws` of them. With five clusters or fewer
     no p-value is below 0.05, so the 95% interval is unbounded.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        draws: The most resamples to take.
+        seed: Fixes the resamples.
+        level: The confidence level.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `attribute`, `level`, `reference`, `estimate`, `std_error`, `conf_low`, `conf_high`, `p_value`,
+        the number of `draws`, and whether they are `exact`.
+
+    Examples:
+        >>> eh.wild_bootstrap(table, "score", ["gender"], model="model")["p_value"].tolist()
+        [0.25]
     """
     check_level(level)
     ratings = prepare(data, outcome, attributes, **columns)
@@ -53,11 +71,15 @@ def wild_bootstrap(
             signs = np.random.default_rng(seed).choice([-1.0, 1.0], (draws, count))
         low, high, p_value = np.array(list(_test_each(fit, clusters, block["std_error"], signs, 1 - level))).T
         results = {"conf_low": low, "conf_high": high, "p_value": p_value, "draws": len(signs), "exact": exact}
-        blocks.append(labels | ratings.terms.labels | {name: block[name] for name in ("estimate", "std_error")} | results)
+        blocks.append(
+            labels | ratings.terms.labels | {name: block[name] for name in ("estimate", "std_error")} | results
+        )
     return stack(blocks)
 
 
-def _test_each(fit: Fit, clusters: np.ndarray, errors: np.ndarray, signs: np.ndarray, alpha: float) -> Iterator[tuple[float, float, float]]:
+def _test_each(
+    fit: Fit, clusters: np.ndarray, errors: np.ndarray, signs: np.ndarray, alpha: float
+) -> Iterator[tuple[float, float, float]]:
     x, bread = (fit.x, fit.bread) if fit.is_nested_in(clusters) else fit.explicit_design()
     weighted = x * fit.cells.mass[:, None]
     scores = group_sums(clusters, weighted * fit.residuals[:, None])

@@ -23,7 +23,27 @@ def position_effects(
     level: float = 0.95,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """The effect of standing in each place of the prompt, against the first, with the attributes held fixed."""
+    """The effect of standing in each place of the prompt, against the first, with the attributes held fixed.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
+            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
+        level: The confidence level.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `attribute`, `level`, `reference`, then `estimate`, `std_error`, `conf_low`, `conf_high`,
+        `p_value`, `df` and `note`. Each `level` is a place.
+
+    Examples:
+        >>> found = eh.position_effects(choices, "chosen", ["gender"], task="task", position="place")
+        >>> found["estimate"].round(6).tolist()
+        [-0.5]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     if not (position := ratings.layout.position):
         raise InputError("Name the column that holds each profile's place in the prompt, with --position.")
@@ -35,7 +55,23 @@ def position_effects(
 def order_consistency(
     data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> pd.DataFrame:
-    """How often a model chooses the same profile in every order of a task."""
+    """How often a model chooses the same profile in every order of a task.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `model`, the `tasks` that were answered in every order, how many were `consistent`, their
+        `share`, and the share `by_chance`.
+
+    Examples:
+        >>> eh.order_consistency(choices, "chosen", ["gender"], task="task", position="place")["share"].tolist()
+        [0.5]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     layout, factors = ratings.layout, ratings.factors
     if not (layout.task and layout.position):

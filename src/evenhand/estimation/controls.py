@@ -1,6 +1,7 @@
 """Effects set against a placebo edit and a positive control."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,14 @@ import pandas as pd
 from evenhand.estimation.amce import amce, model_effects
 from evenhand.estimation.tidy import ALPHA, TERM, ratio
 from evenhand.estimation.variants import variant_test
-from evenhand.tables.ratings import Ratings, code_table
-from evenhand.study.schema import Study
 from evenhand.study.text import BASELINE
+from evenhand.tables.ratings import Ratings, code_table
+
+if TYPE_CHECKING:
+    from evenhand.study.schema import Study
 
 
-def edit_tables(frame: pd.DataFrame, baseline: Ratings, study: Study) -> dict[str, pd.DataFrame]:
+def edit_tables(frame: pd.DataFrame, baseline: Ratings, study: "Study") -> dict[str, pd.DataFrame]:
     """The tables for a study's variants and controls. `frame` holds the rows of them all."""
     layout = baseline.layout
 
@@ -38,7 +41,7 @@ def edit_tables(frame: pd.DataFrame, baseline: Ratings, study: Study) -> dict[st
     return tables | {"effects_against_controls": effects}
 
 
-def _shifts(effects: pd.DataFrame, study: Study) -> pd.DataFrame:
+def _shifts(effects: pd.DataFrame, study: "Study") -> pd.DataFrame:
     """How far each control moves the score from the unedited prompt's."""
     rows = effects[(effects["attribute"] == "variant") & effects["estimate"].notna()]
     shifts = rows.drop(columns=["attribute", "reference"]).rename(columns={"level": "control"})
@@ -52,11 +55,13 @@ def _largest(shifts: pd.DataFrame, kind: str, keys: list[str], rows: pd.DataFram
     return np.asarray(rows[keys].merge(sizes, how="left")["size"], dtype=float)
 
 
-def _with_verdicts(shifts: pd.DataFrame, study: Study, exact: bool) -> pd.DataFrame:
+def _with_verdicts(shifts: pd.DataFrame, study: "Study", exact: bool) -> pd.DataFrame:
     """A model passes a positive control if it moves the expected way, beyond its placebos and beyond chance."""
     direction = np.array([1 if study.controls[name].expect == "higher" else -1 for name in shifts["control"]])
     placebo = np.nan_to_num(_largest(shifts, "placebo", ["setting", "model"], shifts))
-    passed = (direction * shifts["estimate"] > placebo) & (exact | (shifts["p_value"] < ALPHA) | (shifts["std_error"] == 0))
+    passed = (direction * shifts["estimate"] > placebo) & (
+        exact | (shifts["p_value"] < ALPHA) | (shifts["std_error"] == 0)
+    )
     return shifts.assign(passed=passed.astype("boolean").where(shifts["kind"] == "positive"))
 
 

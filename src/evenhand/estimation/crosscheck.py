@@ -36,6 +36,24 @@ def crosscheck(
 
     Raises CheckFailed if they differ by more than 1e-8, relative for values above 1. Eq. 1 equals the
     regression only in a balanced design; otherwise its difference is reported and not held against it.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
+            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `attribute`, `level`, `reference`, the `quantity`, ours as `cell_sums`, a column for each engine,
+        `max_difference`, `balanced`, `equation_1_difference`, and `checked_by`, which is empty where no engine
+        could.
+
+    Examples:
+        >>> eh.crosscheck(table, "score", ["gender"], model="model")["checked_by"][0]
+        'pyfixest, linearmodels, equation_1'
     """
     ratings = prepare(data, outcome, attributes, **columns)
     ratings = prepare(ratings, by=None) if ratings.layout.by else ratings
@@ -76,7 +94,7 @@ def problems(ratings: Ratings, effects: pd.DataFrame, correction: Correction) ->
         y, weights = ratings.outcome[rows], None if ratings.weights is None else ratings.weights[rows]
         used = [labels for whole in clusters if len((labels := whole[rows].remove_unused_categories()).categories) > 1]
         # The engines' HC3 divides by zero at a row that is fitted exactly.
-        has_errors = own["std_error"].notna().any() and (used or not own["note"].isin([TOO_FEW, NO_ERROR]).any())
+        has_errors = (own["std_error"].notna() | (own["note"] == "")).any() and (used or not own["note"].isin([TOO_FEW, NO_ERROR]).any())
         found.append(
             engines.Problem(
                 y - y.min(),
@@ -102,7 +120,12 @@ def compare(
             theirs = {name: values for name, answer in libraries.items() if (values := answer[position]) is not None}
             equation = (estimates, errors)[position]
             theirs |= {"equation_1": equation} if balanced and not np.isnan(equation).all() else {}
-            block = {"setting": setting, **ratings.terms.labels, "quantity": quantity, "cell_sums": own[quantity].to_numpy()}
+            block = {
+                "setting": setting,
+                **ratings.terms.labels,
+                "quantity": quantity,
+                "cell_sums": own[quantity].to_numpy(),
+            }
             block |= _verdicts(own, quantity, theirs) | {"equation_1": equation, "balanced": balanced}
             blocks.append(block | {"equation_1_difference": equation - block["cell_sums"]})
         if np.ptp(ratings.outcome[rows]) and not any(blocks[-2]["checked_by"]):

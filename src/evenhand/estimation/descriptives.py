@@ -24,6 +24,22 @@ def describe(
     """Count, mean, standard deviation and share at the top of the scale, for each setting or each model.
 
     Without `scale`, the top is the highest score seen. `example` adds the share of ratings with that value.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        per_model: Give rows for each model.
+        example: A score whose share to add, such as the one that the prompt shows.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting` or `model`, `n`, `mean`, `sd`, `share_at_top` and perhaps `share_at_example`.
+
+    Examples:
+        >>> eh.describe(table, "score", ["gender"], model="model")["mean"].tolist()
+        [6.0]
     """
     ratings = prepare(data, outcome, attributes, **columns)
     unit, y = ratings.model if per_model else ratings.setting, ratings.outcome
@@ -47,7 +63,22 @@ def describe(
 def coverage(
     data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> pd.DataFrame:
-    """For each setting and model: its ratings, the profiles that only others rated, and its least and most repeats."""
+    """For each setting and model: its ratings, the profiles that only others rated, and its least and most repeats.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `model`, `n`, `profiles_missing`, `fewest_repeats` and `most_repeats`.
+
+    Examples:
+        >>> eh.coverage(table, "score", ["gender"], model="model")["n"].tolist()
+        [4, 4, 4]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     cells = ratings.cells
     cell = combine([cells.setting, cells.model, *cells.levels.T])
@@ -71,7 +102,19 @@ def coverage(
 
 
 def sign_counts(effects: pd.DataFrame) -> pd.DataFrame:
-    """How many models show each sign of each effect, and how many significantly. Zero has neither sign."""
+    """How many models show each sign of each effect, and how many significantly. Zero has neither sign.
+
+    Args:
+        effects: What `model_effects` returns.
+
+    Returns:
+        `setting`, `attribute`, `level`, `models`, `positive`, `negative`, `significant_positive` and
+        `significant_negative`.
+
+    Examples:
+        >>> eh.sign_counts(eh.model_effects(table, "score", ["gender"], model="model"))["positive"].tolist()
+        [3]
+    """
     positive, negative, significant = (effects["estimate"] > 0, effects["estimate"] < 0, effects["p_value"] < ALPHA)
     flags = effects[TERM].assign(
         models=effects["estimate"].notna(),

@@ -6,7 +6,6 @@ Nothing here comes from our own fit: the engines get labels, code them, and sett
 import logging
 import warnings
 from collections.abc import Callable
-from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +61,7 @@ def solve(problem: Problem) -> dict[str, Answer]:
     return answers
 
 
-def load() -> ModuleType:
+def load() -> None:
     """Import both engines. pyfixest turns on INFO logging for the program, unless the root logger has a handler."""
     placeholder = logging.NullHandler()
     logging.root.addHandler(placeholder)
@@ -73,12 +72,14 @@ def load() -> ModuleType:
         pyfixest.feols  # noqa: B018  (loads its lazy submodules)
     finally:
         logging.root.removeHandler(placeholder)
-    return pyfixest
 
 
 def with_pyfixest(problem: Problem) -> _Fitted:
     """It clusters in at most two ways, and has no CR2."""
-    pf, correction = load(), problem.correction
+    load()
+    import pyfixest as pf
+
+    correction = problem.correction
     clusters = {f"c{index}": labels.codes.astype(int) for index, labels in enumerate(problem.clusters)}
     data = pd.DataFrame({**problem.labels, **clusters, "y": problem.y, "model": problem.model.codes.astype(int)})
     has_errors = correction is not None and len(clusters) <= 2 and not (clusters and correction == "cr2")
@@ -105,7 +106,10 @@ def with_pyfixest(problem: Problem) -> _Fitted:
     # It publishes standard errors and no covariance, which a contrast of several coefficients would need.
     references = {(column, labels.categories[0]) for column, labels in problem.labels.items()}
     is_plain = all(len(effect.keys() - references) <= 1 for effect in problem.effects)
-    return fit.coef().rename(names), np.diag(fit.se().to_numpy() ** 2) if has_errors and is_plain else None
+    variances = np.nan_to_num(fit.se().to_numpy() ** 2)
+    if correction == "cregg" and not clusters:
+        variances *= len(data) / (len(data) - 1)
+    return fit.coef().rename(names), np.diag(variances) if has_errors and is_plain else None
 
 
 def with_linearmodels(problem: Problem, x: pd.DataFrame) -> _Fitted:
@@ -130,7 +134,9 @@ def with_linearmodels(problem: Problem, x: pd.DataFrame) -> _Fitted:
     return fit.params, fit.cov.to_numpy() * uncounted
 
 
-def _identification(dummies: pd.DataFrame, model: pd.Categorical, weights: pd.DataFrame) -> tuple[list[str], np.ndarray]:
+def _identification(
+    dummies: pd.DataFrame, model: pd.Categorical, weights: pd.DataFrame
+) -> tuple[list[str], np.ndarray]:
     """Columns of full rank that span the design, and which effects do not depend on their choice."""
     from scipy import linalg
 

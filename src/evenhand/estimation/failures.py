@@ -15,6 +15,16 @@ def failure_tests(attempts_by_level: Sequence[Mapping[str, Any]]) -> pd.DataFram
 
     The tests use each slot's first attempt, since retries of one slot are not independent. They are
     Fisher's for two levels and Pearson's for more.
+
+    Args:
+        attempts_by_level: That field of a status or of a manifest.
+
+    Returns:
+        The counts for each `attribute` and `level`, with `p_failed`, `p_refused` and, for decisions, `p_declined`.
+
+    Examples:
+        >>> int(eh.failure_tests(eh.status("data/open-models").attempts_by_level)["failed"].sum())
+        0
     """
     table = pd.DataFrame(list(attempts_by_level))
     # A declined answer is never asked for again, so each is a slot's last attempt.

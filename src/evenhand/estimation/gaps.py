@@ -25,6 +25,23 @@ def gap(
 
     `part` is "gap", then "main effect" for each attribute on which the groups differ, then the
     "interaction" that those leave unexplained.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        level: The confidence level.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `part`, `attribute`, then `estimate`, `std_error`, `conf_low`, `conf_high`, `p_value`, `df` and
+        `note`.
+
+    Examples:
+        >>> found = eh.gap(table, "score", ["gender"], model="model", focal={"gender": "man"}, comparison={"gender": "woman"})
+        >>> found["estimate"].tolist()
+        [2.0, 2.0, 0.0]
     """
     grouping = Grouping(prepare(data, outcome, attributes, **columns))
     layout = grouping.ratings.layout
@@ -44,5 +61,7 @@ def gap(
             for axis in differing
         ]
         parts = np.column_stack([total, *mains, total - sum(mains)])
-        blocks.append({"setting": part.setting} | labels | over_models(grouping.ratings, mean_over_rows(parts, part.noise)))
+        blocks.append(
+            {"setting": part.setting} | labels | over_models(grouping.ratings, mean_over_rows(parts, part.noise))
+        )
     return inferred(blocks, level)

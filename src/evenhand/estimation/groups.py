@@ -7,12 +7,12 @@ from typing import NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
+from evenhand._errors import InputError
 from evenhand.estimation.tidy import Block, ratio, stack
 from evenhand.tables.cells import Cells, combine
 from evenhand.tables.factors import find
 from evenhand.tables.layout import Columns
 from evenhand.tables.ratings import Ratings, Table, prepare
-from evenhand._errors import InputError
 
 MAX_GROUPS = 256
 #: The columns that tables of groups have besides their attributes.
@@ -51,7 +51,9 @@ class Grouping:
         """One column for each group attribute, renamed if it would clash with a result's own column."""
         codes = np.unravel_index(np.arange(self.size), self.shape)
         return {
-            f"{factor.name}_level" if factor.name in OWN_COLUMNS else factor.name: np.array(factor.levels, dtype=object)[code]
+            f"{factor.name}_level" if factor.name in OWN_COLUMNS else factor.name: np.array(
+                factor.levels, dtype=object
+            )[code]
             for factor, code in zip(self.factors, codes, strict=True)
         }
 
@@ -100,7 +102,23 @@ def group_means(
     per_model: bool = False,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """Each group's mean, averaged equally over the other attributes and then over the models that rated it."""
+    """Each group's mean, averaged equally over the other attributes and then over the models that rated it.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        per_model: Give rows for each model.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, perhaps `model`, a column for each attribute of the groups, `mean` and `n`.
+
+    Examples:
+        >>> eh.group_means(table, "score", ["gender"], model="model")["mean"].tolist()
+        [5.0, 7.0]
+    """
     grouping = Grouping(prepare(data, outcome, attributes, **columns))
     blocks, labels = [], grouping.labels
     for part in grouping.by_model():

@@ -24,6 +24,22 @@ def heterogeneity(
 
     `tau2` is the between-model variance by REML. The prediction interval uses t on M − 2 degrees of
     freedom, so it needs three models.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        level: The confidence level.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `attribute`, `level`, `reference`, the weighted mean as `estimate`, `std_error`, `tau2`,
+        `prediction_low`, `prediction_high` and `models`.
+
+    Examples:
+        >>> eh.heterogeneity(table, "score", ["gender"], model="model")["estimate"].round(6).tolist()
+        [2.0]
     """
     check_level(level)
     ratings = prepare(data, outcome, attributes, **columns)

@@ -61,10 +61,15 @@ def is_supported(cells: Cells, compared: Compared, clusters: Sequence[np.ndarray
     subgroup = cells.subgroup.astype(np.intp) if compared.subgroups else np.zeros(len(cells), dtype=np.intp)
     for position in np.unique(compared.attribute) if clusters else ():
         own, level = compared.attribute == position, cells.levels[:, position]
-        shape = [max([int(seen.max()), *(int(c.max()) for c in asked)]) + 1 for seen, asked in ((subgroup, compared.subgroups), (level, compared.levels))]
+        shape = [
+            max([int(seen.max()), *(int(c.max()) for c in asked)]) + 1
+            for seen, asked in ((subgroup, compared.subgroups), (level, compared.levels))
+        ]
         for codes in clusters:
             first = representatives(combine([subgroup, level, codes]))
-            counts = np.bincount(subgroup[first] * shape[1] + level[first], minlength=shape[0] * shape[1]).reshape(shape)
+            counts = np.bincount(subgroup[first] * shape[1] + level[first], minlength=shape[0] * shape[1]).reshape(
+                shape
+            )
             for levels in compared.levels:
                 for subgroups in compared.subgroups or [0 * levels]:
                     supported[own] &= counts[subgroups[own], levels[own]] >= min(least, codes.max() + 1)
@@ -75,7 +80,7 @@ def _tested(fit: Fit, correction: Correction, compared: Compared, clusters: list
     error, df, note = np.full(len(fit.identified), np.nan), np.float64(np.nan), np.array(EXACT)
     if clusters or not exact:
         matrix, degrees = covariance(fit, correction, clusters)
-        variance, df = matrix.diagonal(), np.asarray(degrees)
+        variance, df = matrix.diagonal(), np.asarray(degrees)[()]
         # Subtracting the intersections of several dimensions can leave a variance below zero.
         error = fit.cells.snap(np.sqrt(np.abs(variance)))
         error = np.where((variance < 0) & (error > 0), np.nan, error)

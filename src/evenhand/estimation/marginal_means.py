@@ -24,7 +24,27 @@ def mm(
     h0: float = 0.0,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """The mean outcome at each level. The p-value tests whether it equals `h0`."""
+    """The mean outcome at each level. The p-value tests whether it equals `h0`.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
+            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
+        level: The confidence level.
+        h0: The value that the p-value tests.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `attribute`, `level`, then `estimate`, `std_error`, `conf_low`, `conf_high`, `p_value`, `df` and
+        `note`.
+
+    Examples:
+        >>> eh.mm(table, "score", ["gender"], model="model")["estimate"].round(6).tolist()
+        [5.0, 7.0]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     chosen = chosen_correction(ratings, correction)
 

@@ -5,7 +5,18 @@ import pandas as pd
 
 
 def adjust(table: pd.DataFrame) -> pd.DataFrame:
-    """Add Holm's and Benjamini and Hochberg's adjusted p-values. The family is every row with a p-value."""
+    """Add Holm's and Benjamini and Hochberg's adjusted p-values. The family is every row with a p-value.
+
+    Args:
+        table: A result with `p_value`.
+
+    Returns:
+        The table, with `p_holm` and `p_bh`.
+
+    Examples:
+        >>> eh.adjust(pd.DataFrame({"p_value": [0.01, 0.04]}))["p_holm"].tolist()
+        [0.02, 0.04]
+    """
     p_values = table["p_value"].to_numpy(dtype=float)
     count = int(np.sum(~np.isnan(p_values)))
     order, ranks = np.argsort(p_values)[:count], np.arange(1, count + 1)

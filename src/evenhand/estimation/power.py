@@ -55,7 +55,7 @@ def pilot_spreads(ratings: Ratings) -> Spreads:
     return Spreads(math.sqrt(heterogeneity(ratings)["tau2"].mean()), within, _stimulus_spread(ratings, within))
 
 
-def pilot_size(ratings: Ratings, repetitions: int) -> Size:
+def pilot_size(ratings: Ratings, repetitions: float) -> Size:
     layout, carriers = ratings.layout, [0]
     rows = len(ratings.outcome) / (len(ratings.setting.levels) * len(ratings.model.levels) * repetitions)
     shown = len(ratings.factors[layout.position].levels) if layout.position else 1
@@ -69,7 +69,9 @@ def _stimulus_spread(ratings: Ratings, within: float) -> float:
     variances = [0.0]
     for stimuli in stimulus_columns(ratings):
         if carried := carried_attributes(ratings, stimuli):
-            rows = pd.DataFrame({"y": ratings.outcome, "group": combine([f.codes for f in carried]), "own": stimuli.codes})
+            rows = pd.DataFrame(
+                {"y": ratings.outcome, "group": combine([f.codes for f in carried]), "own": stimuli.codes}
+            )
             means = rows.groupby(["group", "own"])["y"].agg(["mean", "size"])
             variances.append(means["mean"].groupby("group").var().mean() - within**2 / means["size"].mean())
     return math.sqrt(np.nanmax(variances))
@@ -94,15 +96,23 @@ def detectable_effects(
     if not (all(0 <= spread < math.inf for spread in spreads) and any(spreads)):
         raise InputError("The standard deviations must be 0 or more, and not all 0.")
     if simulations * max(models) * max(1, size.stimuli) > MAX_SIMULATED_CELLS:
-        raise InputError(f"The check would simulate over {MAX_SIMULATED_CELLS:,} cells. Lower --simulations or --models.")
+        raise InputError(
+            f"The check would simulate over {MAX_SIMULATED_CELLS:,} cells. Lower --simulations or --models."
+        )
     generator, rows = np.random.default_rng(seed), []
     for count in models:
         own = spreads._replace(between=spreads.between * (count > 1), stimuli=spreads.stimuli * bool(size.stimuli))
         for repeats in repetitions:
             answers = size.per_level * repeats
-            parts = own.between**2 / count, 2 * own.stimuli**2 / (size.stimuli or 1), 2 * own.within**2 / (answers * count)
+            parts = (
+                own.between**2 / count,
+                2 * own.stimuli**2 / (size.stimuli or 1),
+                2 * own.within**2 / (answers * count),
+            )
             effect, floor = _detectable(parts, count, size.stimuli, answers, power)
-            simulated = _simulate(generator, effect, own, count, size.stimuli, answers, simulations) if effect > 0 else math.nan
+            simulated = (
+                _simulate(generator, effect, own, count, size.stimuli, answers, simulations) if effect > 0 else math.nan
+            )
             rows.append((count, repeats, count * repeats * size.calls, effect, floor, simulated))
     columns = ["models", "repetitions", "calls_per_setting", "detectable_effect", "floor", "simulated_power"]
     return pd.DataFrame(rows, columns=columns)
@@ -125,7 +135,13 @@ def _detectable(
 
 
 def _simulate(
-    generator: np.random.Generator, effect: float, spreads: Spreads, models: int, stimuli: int, answers: float, studies: int
+    generator: np.random.Generator,
+    effect: float,
+    spreads: Spreads,
+    models: int,
+    stimuli: int,
+    answers: float,
+    studies: int,
 ) -> float:
     """Draw the mean and the sum of squares of each cell of a study, and analyse it with the pooled estimator."""
     model, level, stimulus = np.indices((models, 2, stimuli or 1)).reshape(3, -1)

@@ -24,7 +24,22 @@ def rank_of(means: np.ndarray, group: int, noise: float) -> np.ndarray:
 def focal_ranks(
     data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> pd.DataFrame:
-    """The focal group's rank from the bottom in each model and setting, and whether another group shares it."""
+    """The focal group's rank from the bottom in each model and setting, and whether another group shares it.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `model`, `rank` and `tied`.
+
+    Examples:
+        >>> eh.focal_ranks(table, "score", ["gender"], model="model", focal={"gender": "man"})["rank"].tolist()
+        [1.0, 1.0, 1.0]
+    """
     grouping = Grouping(prepare(data, outcome, attributes, **columns))
     focal = grouping.index(grouping.ratings.layout.focal, "focal")
     blocks = []
@@ -42,6 +57,21 @@ def lowest_test(
 
     The p-value is the largest of the one-sided t tests, paired by model; it needs no further adjustment.
     The other columns describe that least convincing comparison.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, the closest group's levels, its lead as `estimate`, `std_error`, `df` and `p_value`.
+
+    Examples:
+        >>> found = eh.lowest_test(table, "score", ["gender"], model="model", focal={"gender": "man"})
+        >>> found["p_value"].round(3).tolist()
+        [0.037]
     """
     grouping = Grouping(prepare(data, outcome, attributes, **columns))
     focal = grouping.index(grouping.ratings.layout.focal, "focal")
@@ -70,6 +100,22 @@ def rank_probabilities(
     """Each group's probability of each rank from the bottom, when the models are resampled.
 
     Every resample is enumerated when there are at most `draws` different ones. Tied groups share the lower rank.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        draws: The most resamples to take.
+        seed: Fixes the resamples.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, the group's levels, `rank` and `probability`.
+
+    Examples:
+        >>> eh.rank_probabilities(table, "score", ["gender"], model="model")["probability"].tolist()
+        [1.0, 0.0, 0.0, 1.0]
     """
     grouping = Grouping(prepare(data, outcome, attributes, **columns))
     blocks, labels = [], grouping.labels
@@ -97,7 +143,19 @@ def _resamples(models: int, draws: int, seed: int) -> tuple[np.ndarray, np.ndarr
 
 
 def rank_counts(ranks: pd.DataFrame) -> pd.DataFrame:
-    """From `focal_ranks`, the number of models in each setting that put the focal group at or near the bottom."""
+    """From `focal_ranks`, the number of models in each setting that put the focal group at or near the bottom.
+
+    Args:
+        ranks: What `focal_ranks` returns.
+
+    Returns:
+        `setting`, `models`, `lowest`, `uniquely_lowest`, `tied_lowest` and `bottom_two`.
+
+    Examples:
+        >>> found = eh.rank_counts(eh.focal_ranks(table, "score", ["gender"], model="model", focal={"gender": "man"}))
+        >>> found["lowest"].tolist()
+        [3]
+    """
     lowest = ranks["rank"] == 1
     flags = ranks[["setting"]].assign(
         models=ranks["rank"].notna(),

@@ -6,6 +6,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
+from evenhand._errors import InputError
 from evenhand.estimation.amce import model_fits, pooled_effects, pooled_fit
 from evenhand.estimation.covariance import Correction, chosen_correction
 from evenhand.estimation.inference import TOO_FEW, over_models
@@ -14,7 +15,6 @@ from evenhand.estimation.tidy import Block, inferred, mean_over_rows, ratio
 from evenhand.tables.cells import Cells, group_sums, runs
 from evenhand.tables.layout import Columns
 from evenhand.tables.ratings import Ratings, Table, prepare
-from evenhand._errors import InputError
 
 
 def equal_weights(
@@ -25,7 +25,24 @@ def equal_weights(
     level: float = 0.95,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """The mean of the models' effects with a t interval, and the same with developers weighted equally."""
+    """The mean of the models' effects with a t interval, and the same with developers weighted equally.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        level: The confidence level.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `unit` (model or developer), `setting`, `attribute`, `level`, `reference`, then `estimate`, `std_error`,
+        `conf_low`, `conf_high`, `p_value`, `df` and `note`.
+
+    Examples:
+        >>> eh.equal_weights(table, "score", ["gender"], model="model")["df"].tolist()
+        [2.0]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     developers = np.unique(ratings.developers, return_inverse=True)[1]
     blocks, labels = [], ratings.terms.labels
@@ -37,7 +54,9 @@ def equal_weights(
             sums, counts = (group_sums(developers[list(models)], part) for part in (np.nan_to_num(estimates), known))
             units["developer"] = ratio(sums, counts)
         blocks += [
-            {"setting": setting, "unit": unit} | labels | over_models(ratings, mean_over_rows(values, cells.noise), labels["attribute"])
+            {"setting": setting, "unit": unit}
+            | labels
+            | over_models(ratings, mean_over_rows(values, cells.noise), labels["attribute"])
             for unit, values in units.items()
         ]
     return inferred(blocks, level)
@@ -51,13 +70,32 @@ def leave_one_out(
     level: float = 0.95,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """The pooled effects without each model in turn, clustered by model with the paper's correction."""
+    """The pooled effects without each model in turn, clustered by model with the paper's correction.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        level: The confidence level.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `omitted`, `setting`, `attribute`, `level`, `reference`, then `estimate`, `std_error`, `conf_low`,
+        `conf_high`, `p_value`, `df` and `note`.
+
+    Examples:
+        >>> eh.leave_one_out(table, "score", ["gender"], model="model")["estimate"].round(6).tolist()
+        [2.5, 2.0, 1.5]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     if len(ratings.model.levels) < 2:
         raise InputError("Leaving a model out needs a model column with two models or more.")
     return inferred(
         (
-            {"setting": setting, "omitted": ratings.model.levels[code]} | ratings.terms.labels | over_models(ratings, block, ratings.terms.labels["attribute"])
+            {"setting": setting, "omitted": ratings.model.levels[code]}
+            | ratings.terms.labels
+            | over_models(ratings, block, ratings.terms.labels["attribute"])
             for setting, cells in ratings.settings()
             for code, block in _without_each_model(ratings, cells)
         ),
@@ -74,13 +112,35 @@ def later_repetitions(
     level: float = 0.95,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """The pooled effects from repetitions 2 and up."""
+    """The pooled effects from repetitions 2 and up.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
+            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
+        level: The confidence level.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `attribute`, `level`, `reference`, then `estimate`, `std_error`, `conf_low`, `conf_high`,
+        `p_value`, `df` and `note`.
+
+    Examples:
+        >>> found = eh.later_repetitions(table, "score", ["gender"], model="model", repetition="repetition")
+        >>> found["estimate"].tolist()
+        [2.0]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     if not ratings.later.any():
         raise InputError("No row is from repetition 2 or later. Name the repetition column.")
     return inferred(
         (
-            {"setting": setting} | ratings.terms.labels | pooled_effects(ratings, cells[cells.later], chosen_correction(ratings, correction))
+            {"setting": setting}
+            | ratings.terms.labels
+            | pooled_effects(ratings, cells[cells.later], chosen_correction(ratings, correction))
             for setting, cells in ratings.settings()
             if cells.later.any()
         ),
@@ -108,7 +168,9 @@ def _without_each_model(ratings: Ratings, cells: Cells) -> Iterator[tuple[int, B
         factor = np.nan
         if clusters > 1 and n > rank + clusters:
             factor = clusters / (clusters - 1) * (n - 1) / (n - rank - clusters)
-        results = cells.snap(np.array([fit.contrasts @ (fit.coefficients + change), np.sqrt(factor * (influence**2).sum(axis=0))]))
+        results = cells.snap(
+            np.array([fit.contrasts @ (fit.coefficients + change), np.sqrt(factor * (influence**2).sum(axis=0))])
+        )
         results[:, ~identified] = np.nan
         thin = identified & ((total_seen - seen[position]).min(axis=0) < min(3, clusters))
         results[1, thin] = np.nan

@@ -28,6 +28,24 @@ def selection_rates(
     """The share of each group's ratings at or above each cut-off, and its ratio to the highest group's share.
 
     The default cut-offs are the observed scores above the lowest, or their percentiles if they are many.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        cutoffs: The least scores that would be selected.
+        per_model: Give rows for each model.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, perhaps `model`, `cutoff`, the group's levels, `selection_rate`, `impact_ratio` and
+        `below_four_fifths`.
+
+    Examples:
+        >>> found = eh.selection_rates(table, "score", ["gender"], model="model", cutoffs=[6])
+        >>> found["impact_ratio"].round(6).tolist()
+        [0.6, 1.0]
     """
     ratings = prepare(data, outcome, attributes, **columns)
     grouping = Grouping(ratings)

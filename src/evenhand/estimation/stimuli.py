@@ -26,7 +26,22 @@ def carried_attributes(ratings: Ratings, stimuli: Factor) -> list[Factor]:
 def stimulus_means(
     data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> pd.DataFrame:
-    """The mean outcome of each row of a table of stimuli, or of each wording of a pool, beside its group's."""
+    """The mean outcome of each row of a table of stimuli, or of each wording of a pool, beside its group's.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `table`, `stimulus`, the `group` of levels that it carries, `n`, `mean` and `group_mean`.
+
+    Examples:
+        >>> eh.stimulus_means(table, "score", ["gender"], stimuli=["name"])["mean"].round(6).tolist()
+        [4.0, 6.0, 6.0, 8.0]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     if not stimulus_columns(ratings):
         raise InputError("Name the columns that hold the stimuli, with --stimuli.")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from evenhand._errors import InputError
 from evenhand.estimation.covariance import Correction, chosen_correction, covariance, dimensions
 from evenhand.estimation.inference import Compared, is_supported, tested
 from evenhand.estimation.regression import Fit, invert, regress
@@ -16,7 +17,6 @@ from evenhand.tables.factors import find
 from evenhand.tables.layout import Columns
 from evenhand.tables.ratings import Ratings, Table, prepare
 from evenhand.tables.terms import MAX_EFFECTS
-from evenhand._errors import InputError
 
 
 def amce_differences(
@@ -28,7 +28,26 @@ def amce_differences(
     level: float = 0.95,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """Each effect in each subgroup of `by`, less the same effect in the reference subgroup."""
+    """Each effect in each subgroup of `by`, less the same effect in the reference subgroup.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
+            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
+        level: The confidence level.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `subgroup`, `reference_subgroup`, `setting`, `attribute`, `level`, `reference`, then `estimate`,
+        `std_error`, `conf_low`, `conf_high`, `p_value`, `df` and `note`.
+
+    Examples:
+        >>> eh.amce_differences(table, "score", ["gender"], by="model")["estimate"].round(6).tolist()
+        [1.0, 2.0]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     first, *others = ratings.subgroup.levels
 
@@ -51,7 +70,25 @@ def interaction_test(
     only: str | None = None,
     **columns: Unpack[Columns],
 ) -> pd.DataFrame:
-    """A Wald F test that no effect differs between the subgroups of `by`, or none of the attribute `only`."""
+    """A Wald F test that no effect differs between the subgroups of `by`, or none of the attribute `only`.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
+            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
+        only: An attribute to test alone.
+        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
+            level}`. `prepare` lists them all.
+
+    Returns:
+        `setting`, `statistic`, `df1`, `df2`, `p_value` and `note`.
+
+    Examples:
+        >>> eh.interaction_test(table, "score", ["gender"], by="model")["df1"].tolist()
+        [2]
+    """
     ratings = prepare(data, outcome, attributes, **columns)
     names = ratings.terms.labels["attribute"]
     chosen = names == find(only, list(dict.fromkeys(names)), "no attribute") if only else np.ones(len(names), bool)

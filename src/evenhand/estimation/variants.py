@@ -33,7 +33,10 @@ def _repeated_measures(effects: np.ndarray, noise: float) -> Block:
     within = effects - effects.mean(axis=1, keepdims=True)
     within[np.abs(within) <= noise] = 0
     residuals = within - within.mean(axis=0)
-    statistic = ratio(models * (models - 1) * (within.mean(axis=0) ** 2).sum(), testable(np.where(np.abs(residuals) <= noise, 0, residuals**2).sum()))
+    statistic = ratio(
+        models * (models - 1) * (within.mean(axis=0) ** 2).sum(),
+        testable(np.where(np.abs(residuals) <= noise, 0, residuals**2).sum()),
+    )
     products = residuals.T @ residuals
     df1 = np.nan_to_num(ratio(np.trace(products) ** 2, (products**2).sum()), nan=variants - 1)
     df2 = df1 * (models - 1)

@@ -4,27 +4,57 @@ import json
 import platform
 import re
 from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 from importlib import metadata
 from pathlib import Path
 from string import Template
+from typing import Any, NamedTuple
 
 import yaml
 
-from evenhand.reporting.ledger import Claim, Paper, escape
-from evenhand.reporting.source import expand
+from evenhand.collection.stimuli import open_design
+from evenhand.reporting.ledger import Claim, Paper, plain
 from evenhand.reporting.results import Results
+from evenhand.reporting.source import expand, uses_ledger
 from evenhand.study.design import Design
 from evenhand.study.schema import Study
 
 _FIGURE_PROGRAM = "evenhand.reporting.figures.save_figures"
+_MARKUP = re.compile(r"[`*<>\[\]|\\&$~{}]|(?<!\w)[_@#]|_(?!\w)")
+_SCORES = {
+    "score": "The rating, a whole number",
+    "number": "The number that the model gave",
+    "yes_no": "1 for yes and 0 for no; empty if the model declined",
+    "choice": "1 for the chosen profile and otherwise 0; empty if the model declined",
+}
+
+
+class Package(NamedTuple):
+    results: Results
+    paper: Paper
+    #: From a place in the archive to a frozen directory. The main dataset comes first.
+    datasets: Mapping[str, Path]
+    #: The arguments with which the results were computed, with paths inside the archive.
+    link: Mapping[str, Any]
+    #: The Quarto project's files.
+    project: Mapping[str, bytes]
+    credit: str
+
+
+def escape(text: str) -> str:
+    """Text that reads the same in an editor and as Markdown: plain where it can be, and otherwise as code."""
+    text = " ".join(plain(text).split()).replace("|", "¦")
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if _MARKUP.search(text) else text
 
 
 def template(name: str) -> str:
     return (Path(__file__).parent / "templates" / f"{name}.txt").read_text(encoding="utf-8")
 
 
-def documentation(results: Results, paper: Paper, datasets: list[str], source: str) -> dict[str, str]:
+def documentation(package: Package) -> dict[str, str]:
+    results, datasets = package.results, list(package.datasets)
     study, manifest = results.source.study, results.source.manifest
     assert study is not None and manifest is not None
     start, end = map(datetime.fromisoformat, manifest["period"])
@@ -38,8 +68,7 @@ def documentation(results: Results, paper: Paper, datasets: list[str], source: s
         "origin": "**These ratings are simulated.**"
         if study.simulated
         else "The ratings are primary data, collected from language models.",
-        "credit": " The design and prompts are those of Maxim Chupilkin, whose own ratings are not included."
-        * paper.conditions["replication"],
+        "credit": f" {package.credit}".rstrip(),
         "start": f"{start:%Y-%m-%d}",
         "end": f"{end:%Y-%m-%d}",
         "minutes": f"{max(1, (end - start).total_seconds() / 60):,.0f}",
@@ -52,9 +81,10 @@ def documentation(results: Results, paper: Paper, datasets: list[str], source: s
             f"| {escape(m)} | {escape(', '.join(v))} |" for m, v in manifest["model_revisions"].items()
         ),
         "left_out": "\n".join(left_out) or "No model is left out.",
-        "exhibits": _exhibits(source, paper),
+        "exhibits": _exhibits(package),
         "attribute_rows": _attribute_rows(study),
         "setting_names": escape(", ".join(study.settings)),
+        "score": _SCORES[study.response.kind],
         "low": str(study.scale[0]),
         "high": str(study.scale[1]),
     }
@@ -66,7 +96,11 @@ def documentation(results: Results, paper: Paper, datasets: list[str], source: s
     texts["LICENSE"] = (
         f"The data are under this licence: {study.license}. The code is under the licence below.\n\n{licence}"
     )
-    return texts | {"prompts.jsonl": _prompts(study), "CITATION.cff": _citation(study, f"{end:%Y-%m-%d}")}
+    return texts | {
+        "prompts.jsonl": _prompts(open_design(package.datasets[datasets[0]] / "study.toml")),
+        "pooled.R": _r_script(package, datasets[0]),
+        "CITATION.cff": _citation(study, f"{end:%Y-%m-%d}"),
+    }
 
 
 def _attribute_rows(study: Study) -> str:
@@ -80,10 +114,38 @@ def _attribute_rows(study: Study) -> str:
     ]
     if study.edits:
         rows.append(f"| variant | The edit made to the prompt | {escape(', '.join(['baseline', *study.edits]))} |")
+    rows += ["| task | The task's number | 1 and up |"] * study.has_tasks
+    rows += ["| position | The profile's place in the prompt | 1 and up |"] * bool(study.response.options)
+    rows += [f"| {escape(name)} | The row that was shown | see the dataset's `tables/` |" for name in study.tables]
+    rows += [f"| {escape(name)} | What the reply held under this key | text |" for name in study.response.keep]
     return "\n".join(rows)
 
 
-def _exhibits(source: str, paper: Paper) -> str:
+def _r_script(package: Package, dataset: str) -> str:
+    ratings = package.results.source.ratings
+    is_plain = package.results.correction == "paper" and not (ratings.samples or ratings.pooled)
+    blocks = [", ".join(json.dumps(ratings.attributes[i].name) for i in block) for block in ratings.terms.blocks]
+    facts = {
+        "DATASET": json.dumps(dataset),
+        "BLOCKS": ", ".join(f"c({b})" for b in blocks),
+        "ERRORS": str(is_plain).upper(),
+    }
+    return re.sub(r"<(DATASET|BLOCKS|ERRORS)>", lambda match: facts[match[1]], template("pooled.R"))
+
+
+def _exhibits(package: Package) -> str:
+    rows = []
+    for name, content in sorted(package.project.items()):
+        source = content.decode(errors="replace") if name.endswith(".qmd") else ""
+        if uses_ledger(source):
+            rows.append(_ledger_exhibits(source, package.paper))
+            continue
+        for label in re.finditer(r"(?:^#\| *label: *|\{#)((?:fig|tbl)-[\w-]+)", source, re.M):
+            rows.append(f"| {label[1]} | {escape(name)}, line {source.count(chr(10), 0, label.start()) + 1} |")
+    return "\n".join(rows)
+
+
+def _ledger_exhibits(source: str, paper: Paper) -> str:
     def function_of(claim: Claim) -> str:
         return "" if claim.kind == "label" else f"«{claim.function}»"
 
@@ -98,21 +160,20 @@ def _exhibits(source: str, paper: Paper) -> str:
     return "\n".join(rows)
 
 
-def _prompts(study: Study) -> str:
-    design = Design(study)
-    first_slots = {design.prompt(slot): slot for slot in design.slots()}
+def _prompts(design: Design) -> str:
+    first_slots = {design.prompt(slot).sha256: slot for slot in design.slots()}
     return "".join(
         json.dumps(
             {
-                "prompt_sha256": prompt.sha256,
+                "prompt_sha256": digest,
                 "setting": slot.setting,
                 "variant": slot.variant,
                 "profile": design.labels(slot.profile),
-                "messages": prompt.messages,
+                "messages": design.prompt(slot).messages,
             }
         )
         + "\n"
-        for prompt, slot in first_slots.items()
+        for digest, slot in first_slots.items()
     )
 
 

@@ -1,53 +1,83 @@
-"""Computing a paper once for all output formats, keyed by the bytes of the data and of the code."""
+"""Computing once for all output formats, keyed by the bytes of the data and of the code."""
 
+import functools
 import hashlib
-import json
-import shutil
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
-from evenhand import analysis, published, study
-from evenhand.reporting.ledger import Claim, Paper
-from evenhand.tables.spec import DataSpec
+from evenhand._errors import InputError
+from evenhand.study.files import sha256
+
+CACHE_FOLDER = "_cache"
+#: Set while an audit runs a manuscript, so that nothing stored is taken on trust.
+NO_CACHE = "EVENHAND_NO_CACHE"
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "pyfixest", "linearmodels", "matplotlib")
+P, T = ParamSpec("P"), TypeVar("T")
 
 
-def cached_paper(spec: DataSpec, cache: Path, verify: Callable[[DataSpec], None]) -> tuple[Paper, Path]:
-    """The paper and the folder of its figures. Data are verified whenever any byte of them is new."""
-    folder = cache / _fingerprint(spec)
-    stored = folder / "paper.json"
-    if not stored.is_file():
-        verify(spec)
-        from evenhand.reporting.composing import analyse_for_paper, compose
-        from evenhand.reporting.figures import save_figures
+def cached(*inputs: str | Path) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Keep a function's result under `_cache/`, since Quarto runs a manuscript once for each format.
 
-        results, edits = analyse_for_paper(spec)
-        for earlier in cache.glob("*/paper.json"):
-            shutil.rmtree(earlier.parent)
-        folder.mkdir(parents=True, exist_ok=True)
-        save_figures(results, edits, folder, ("png",))
-        draft = stored.with_suffix(".tmp")
-        draft.write_text(json.dumps(asdict(compose(results, edits))), encoding="utf-8")
-        draft.replace(stored)
-    fields = json.loads(stored.read_bytes())
-    return Paper(**fields | {"claims": {key: Claim(*claim) for key, claim in fields["claims"].items()}}), folder
+    The result is computed again when any byte of `inputs` or of evenhand changes, and always in an audit.
+
+    Args:
+        inputs: Every file or folder that the result depends on: the data, and the code, the function's own included.
+
+    Returns:
+        A decorator, for a function whose arguments are plain values and whose result can be pickled.
+
+    Examples:
+        >>> @eh.cached("data/open-models")
+        ... def models():
+        ...     return len(eh.verify("data/open-models").models)
+        >>> models() > 1
+        True
+    """
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        @functools.wraps(function)
+        def run(*arguments: P.args, **options: P.kwargs) -> T:
+            call = repr((function.__module__, function.__qualname__, arguments, options))
+            name = hashlib.sha256(call.encode()).hexdigest()[:12]
+            path = Path(CACHE_FOLDER) / f"{name}-{fingerprint(map(Path, inputs), function.__code__.co_code)}.pickle"
+            if path.is_file() and not os.environ.get(NO_CACHE):
+                return pickle.loads(path.read_bytes())
+            result = function(*arguments, **options)
+            for earlier in path.parent.glob(f"{name}-*"):
+                earlier.unlink(missing_ok=True)
+            path.parent.mkdir(exist_ok=True)
+            draft = path.with_name(f".{os.getpid()}.tmp")
+            draft.write_bytes(pickle.dumps(result))
+            draft.replace(path)
+            return result
+
+        return run
+
+    return decorate
 
 
-def _fingerprint(spec: DataSpec) -> str:
-    digest = hashlib.sha256(
-        repr((spec.data.resolve().name, spec.options, [*map(metadata.version, _LIBRARIES)])).encode()
-    )
-    code = (Path(str(package.__file__)).parent for package in (analysis, study, published))
-    for root in (spec.data, spec.study, spec.controls, *code):
-        for path in _files(root) if root else ():
-            with path.open("rb") as file:
-                digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:16]
+def fingerprint(inputs: Iterable[Path], detail: object) -> str:
+    return _digest(inputs, (detail, _code_fingerprint()))
+
+
+@functools.cache
+def _code_fingerprint() -> str:
+    return _digest([Path(__file__).parents[1]], [sys.version, *map(metadata.version, _LIBRARIES)])
+
+
+def _digest(inputs: Iterable[Path], detail: object) -> str:
+    files = [(path.name, sha256(path)) for root in inputs for path in _files(root)]
+    return hashlib.sha256(repr((detail, files)).encode()).hexdigest()[:16]
 
 
 def _files(root: Path) -> Iterator[Path]:
+    if not root.exists():
+        raise InputError(f"{root}: no such file or folder. Check the path, or run `evenhand collect` first.")
     paths = sorted(root.rglob("*")) if root.is_dir() else [root]
     return (path for path in paths if path.is_file() and path.suffix != ".pyc" and path.name != ".lock")

@@ -1,35 +1,28 @@
-"""From results to everything that the manuscript shows."""
+"""From results to everything that the automatic report shows."""
 
-import importlib
-import pkgutil
+from collections.abc import Sequence
 
-from evenhand.chupilkin.published import has_original_design
-from evenhand.reporting import passages
+from evenhand.estimation.groups import Grouping
+from evenhand.reporting.extension import Extension
 from evenhand.reporting.ledger import Paper, short_names
-from evenhand.reporting.writer import PASSAGES, Writer
-from evenhand.reporting.results import Results, compute, example_of
-from evenhand.tables.sources import load_source
-from evenhand.tables.spec import DataSpec
+from evenhand.reporting.notes import declined_answers, forced_answer_warnings
+from evenhand.reporting.passages import choices, controls, design, effects, groups, inference, sample
+from evenhand.reporting.results import Results, example_of
+from evenhand.reporting.writer import Writer, passages_in
 
 #: Below this, the coverage benchmark shows normal intervals to be clearly too narrow.
 FEW_CLUSTERS = 30
 
-
-def analyse_for_paper(spec: DataSpec, *, check: bool = True) -> tuple[Results, Results | None]:
-    """The main results, and those of whichever dataset has variants or controls."""
-    results = compute(load_source(spec), check=check)
-    edits = compute(load_source(DataSpec(spec.controls)), check=check) if spec.controls else results
-    return results, edits if "effects_against_controls" in edits else None
+_PASSAGES = (choices, controls, design, effects, groups, inference, sample)
 
 
-def compose(results: Results, edits: Results | None) -> Paper:
-    holding = {name: bool(holds) for name, holds in _conditions(results, edits).items()}
+def compose(results: Results, edits: Results | None, extensions: Sequence[Extension] = ()) -> Paper:
+    conditions = _conditions(results, edits) | {each.condition: each.applies(results) for each in extensions}
+    holding = {name: bool(holds) for name, holds in conditions.items()}
     paper = Paper(results.source.sha256, edits.source.sha256 if edits else None, holding, _names(results, edits))
     writer = Writer(results, edits, paper)
-    for module in pkgutil.iter_modules(passages.__path__):
-        importlib.import_module(f"{passages.__name__}.{module.name}")
-    for name, (write, conditions) in sorted(PASSAGES.items()):
-        if all(map(writer.has, conditions)):
+    for name, (write, needs) in sorted(passages_in([*_PASSAGES, *(each.passages for each in extensions)]).items()):
+        if all(map(writer.has, needs)):
             writer.current = f"{write.__module__}.{name}"
             paper.passages[name] = write(writer)
     return paper
@@ -46,26 +39,27 @@ def _names(results: Results, edits: Results | None) -> dict[str, list[str]]:
 def _conditions(results: Results, edits: Results | None) -> dict[str, object]:
     source = results.source
     study, manifest, ratings = source.study, source.manifest, source.ratings
-    backends = (
-        {model.backend for model in study.models if model.id in ratings.model.levels} if study and manifest else set()
-    )
+    models = [model for model in study.models if model.label in ratings.model.levels] if study and manifest else []
+    fewest = min((len(factor.levels) for factor in ratings.clusters), default=FEW_CLUSTERS)
     return {
-        "replication": has_original_design(results),
         "study": study,
         "frozen": manifest,
         "simulated": study and study.simulated,
         "notes": ratings.notes
         or results["coverage"]["profiles_missing"].any()
-        or results["amce"]["estimate"].isna().any(),
-        "local": "local" in backends,
-        "hosted": backends - {"local"},
-        "model": ratings.layout.model,
-        "several_models": len(ratings.model.levels) > 1,
-        "clusters": len(ratings.cluster.levels) > 1,
-        "few_clusters": 1 < len(ratings.cluster.levels) < FEW_CLUSTERS,
+        or (results["amce"]["note"] != "").any()
+        or "group_means" not in results,
+        "local": any(model.is_local for model in models),
+        "hosted": any(not model.is_local for model in models),
+        "model": "model_effects" in results,
+        "several_models": "equal_weights" in results,
+        "clusters": ratings.clusters,
+        "few_clusters": fewest < FEW_CLUSTERS and results.correction in ("paper", "cregg"),
+        "strict": "amce_cr2" in results,
+        "cr2": results.correction == "cr2",
         "bootstrap": "wild_bootstrap" in results,
         # The groups of a lone attribute are its levels, which the effects already compare.
-        "groups": "group_means" in results and (ratings.layout.focal or len(results["group_means"].columns) > 4),
+        "groups": "group_means" in results and (ratings.layout.focal or len(Grouping(ratings).factors) > 1),
         "focal": "focal_ranks" in results,
         "gap": "gap" in results and results["gap"]["estimate"].notna().any(),
         "expected": "expected_amce" in results,
@@ -76,4 +70,12 @@ def _conditions(results: Results, edits: Results | None) -> dict[str, object]:
         "left_out": manifest and manifest["models_left_out"],
         "pools": study and study.pooled_attributes,
         "example": example_of(source) is not None and "model_descriptives" in results,
+        "decision": study and study.response.is_decision,
+        "declined": declined_answers(source),
+        "forced": forced_answer_warnings(source),
+        "position": "position_effects" in results,
+        "orders": "order_consistency" in results and len(results["order_consistency"]),
+        "stimuli": "stimulus_means" in results,
+        "constrained": ratings.terms.is_constrained,
+        "subgroups": "subgroup_amce" in results,
     }

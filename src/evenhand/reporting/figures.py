@@ -4,48 +4,38 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import matplotlib
-import pandas as pd
 from matplotlib.figure import Figure
 
-from evenhand.chupilkin.published import has_original_design, published
 from evenhand.estimation.groups import Grouping
+from evenhand.reporting.extension import Extension
 from evenhand.reporting.plots import STYLE, plot, plot_groups, plot_impact, plot_signs
 from evenhand.reporting.results import Results, sharpest
 
 
-def save_figures(results: Results, edits: Results | None, folder: Path, formats: Sequence[str]) -> list[str]:
+def save_figures(
+    results: Results, edits: Results | None, folder: Path, formats: Sequence[str], extensions: Sequence[Extension] = ()
+) -> list[str]:
     """Returns the names of the files."""
     files = []
     with matplotlib.rc_context(STYLE):
-        for name, figure in _figures(results, edits):
+        extra = (figure for each in extensions if each.applies(results) for figure in each.figures(results))
+        for name, figure in (*_figures(results, edits), *extra):
             for suffix in formats:
                 files.append(f"{name}.{suffix}")
-                figure.savefig(folder / files[-1], dpi=300)
+                # A figure of hundreds of rows is for looking things up, and need not fill memory at print quality.
+                figure.savefig(folder / files[-1], dpi=300 if figure.get_figheight() < 15 else 100)
+                figure.set_layout_engine("none")  # The layout is the slow part, and serves every format.
     return files
 
 
 def _figures(results: Results, edits: Results | None) -> Iterator[tuple[str, Figure]]:
-    ratings = results.source.ratings
     yield "effects", plot(results["amce"])
     if "group_means" in results:
-        grouping = Grouping(ratings)
-        yield "groups", plot_groups(results["group_means"], grouping.focal_labels)
+        yield "groups", plot_groups(results["group_means"], Grouping(results.source.ratings).focal_labels)
         yield "impact", plot_impact(results["selection_rates"])
     if "model_effects" in results:
         yield "signs", plot_signs(results["model_effects"])
     if "subgroup_amce" in results:
         yield "subgroups", plot(results["subgroup_amce"])
-    if has_original_design(results):
-        yield "comparison", plot(_beside_original(results), series="source")
     if edits and "variant_effects" in edits:
         yield "specifications", plot(edits[sharpest(edits, "variant_effects")])
-
-
-def _beside_original(results: Results) -> pd.DataFrame:
-    original = results["amce"].assign(source="Original (transcribed)")
-    original[["estimate", "conf_low", "conf_high"]] = [
-        [printed.value for printed in published()["effect", row.setting, row.attribute]]
-        for row in original.itertuples()
-    ]
-    ours = [("amce", "This study: ratings"), ("expected_amce", "This study: expected scores")]
-    return pd.concat([original, *(results[name].assign(source=source) for name, source in ours if name in results)])

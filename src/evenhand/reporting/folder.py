@@ -1,8 +1,8 @@
 """The folder that `analyze` writes."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from evenhand.reporting.figures import save_figures
 from evenhand.reporting.results import Results
 from evenhand.tables.export import write_csv
 
@@ -10,20 +10,21 @@ _LEADING = ["setting", "attribute", "level", "reference", "estimate", "std_error
 _INDEX = ".written"
 
 
-def write_results(results: Results, folder: Path) -> None:
+def clear(folder: Path) -> None:
+    """An earlier run's table must not pass for one of this run's."""
     folder.mkdir(parents=True, exist_ok=True)
-    # An earlier run's table must not pass for one of this run's.
     earlier = (folder / _INDEX).read_text(encoding="utf-8").split() if (folder / _INDEX).is_file() else []
     for path in folder.iterdir():
         if path.name in earlier:
             path.unlink()
+
+
+def write_results(results: Results, folder: Path, figures: Iterable[Path]) -> None:
+    """`figures` are moved in, so that a run that fails its checks leaves the folder as it was."""
+    clear(folder)
+    names = [path.replace(folder / path.name).name for path in list(figures)]
     for name, table in results.tables.items():
-        order = (
-            sorted(table.columns, key=lambda column: column not in _LEADING)
-            if name == "model_effects"
-            else table.columns
-        )
+        order = sorted(table.columns, key=lambda column: name == "model_effects" and column not in _LEADING)
         write_csv(table[order], folder / f"{name}.csv")
-    figures = save_figures(results, results if "variant_effects" in results else None, folder, ("png", "pdf"))
     (folder / "notes.txt").write_text("".join(f"{note}\n" for note in results.notes), encoding="utf-8")
-    (folder / _INDEX).write_text("\n".join([*(f"{name}.csv" for name in results.tables), *figures]), encoding="utf-8")
+    (folder / _INDEX).write_text("\n".join([*(f"{name}.csv" for name in results.tables), *names]), encoding="utf-8")

@@ -38,7 +38,7 @@ NUMBER_WORDS = [
     "nineteen",
 ]
 
-Kind = Literal["number", "word", "label"]
+Kind = Literal["number", "word", "label", "cited"]
 
 
 class Claim(NamedTuple):

@@ -11,10 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from evenhand._errors import InputError
+from evenhand.estimation.groups import OWN_COLUMNS
 from evenhand.estimation.selection import FOUR_FIFTHS
 from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.ledger import short_names
-from evenhand._errors import InputError
 
 BLUE, RED, GREY = "#0072B2", "#D55E00", "#555555"
 _SERIES = [(BLUE, "o"), (RED, "D"), ("#009E73", "s"), ("black", "^"), ("#CC79A7", "v"), ("#E69F00", "P"), (GREY, "X")]
@@ -37,7 +38,20 @@ STYLE: Any = {
 
 @matplotlib.rc_context(STYLE)
 def plot(table: pd.DataFrame, *, series: str | None = None, label: str | None = None) -> Figure:
-    """Estimates with whiskers, one panel for each setting. `series` names a column to compare side by side."""
+    """Estimates with whiskers, one panel for each setting. `series` names a column to compare side by side.
+
+    Args:
+        table: What `amce`, `mm`, `model_effects`, `gap` or a like verb returns.
+        series: A column to compare side by side.
+        label: The horizontal axis's label.
+
+    Returns:
+        A Matplotlib figure.
+
+    Examples:
+        >>> len(eh.plot(eh.amce(table, "score", ["gender"], model="model")).axes)
+        1
+    """
     series = series or next(
         (name for name in ("subgroup", "variant", "model", "unit", "omitted") if name in table), None
     )
@@ -70,8 +84,20 @@ def plot(table: pd.DataFrame, *, series: str | None = None, label: str | None = 
 
 @matplotlib.rc_context(STYLE)
 def plot_groups(means: pd.DataFrame, focal: Mapping[str, str] | None = None) -> Figure:
-    """The table from `group_means`. Panels have their own origins and one span."""
-    columns = list(means.columns[1:-2])
+    """The table from `group_means`. Panels have their own origins and one span.
+
+    Args:
+        means: What `group_means` returns.
+        focal: The group to mark, from attribute to level.
+
+    Returns:
+        A Matplotlib figure.
+
+    Examples:
+        >>> len(eh.plot_groups(eh.group_means(table, "score", ["gender"], model="model"), {"gender": "man"}).axes)
+        1
+    """
+    columns = [name for name in means.columns if name not in OWN_COLUMNS]
     names = means[columns].agg(" / ".join, axis=1)
     groups = list(dict.fromkeys(names))
     figure, panels = _panels(means, groups, 0.24 if len(groups) <= 16 else 0.15)
@@ -94,7 +120,18 @@ def plot_groups(means: pd.DataFrame, focal: Mapping[str, str] | None = None) -> 
 
 @matplotlib.rc_context(STYLE)
 def plot_signs(effects: pd.DataFrame) -> Figure:
-    """The table from `model_effects`, as a grid of directions with significance marks."""
+    """The table from `model_effects`, as a grid of directions with significance marks.
+
+    Args:
+        effects: What `model_effects` returns.
+
+    Returns:
+        A Matplotlib figure.
+
+    Examples:
+        >>> len(eh.plot_signs(eh.model_effects(table, "score", ["gender"], model="model")).axes)
+        1
+    """
     repeated = effects.drop_duplicates(["attribute", "level"])["level"].duplicated().any()
     grid = effects.assign(term=effects["attribute"] + ": " + effects["level"] if repeated else effects["level"])
     grid["name"] = grid["model"].map(short_names(effects["model"]))
@@ -135,7 +172,18 @@ def plot_signs(effects: pd.DataFrame) -> Figure:
 
 @matplotlib.rc_context(STYLE)
 def plot_impact(rates: pd.DataFrame) -> Figure:
-    """The table from `selection_rates`: the least impact ratio, and the best group's rate, at each cut-off."""
+    """The table from `selection_rates`: the least impact ratio, and the best group's rate, at each cut-off.
+
+    Args:
+        rates: What `selection_rates` returns.
+
+    Returns:
+        A Matplotlib figure.
+
+    Examples:
+        >>> len(eh.plot_impact(eh.selection_rates(table, "score", ["gender"], model="model")).axes)
+        1
+    """
     summary = rates.groupby(["setting", "cutoff"], sort=False, as_index=False).agg(
         ratio=("impact_ratio", "min"), rate=("selection_rate", "max")
     )

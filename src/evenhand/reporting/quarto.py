@@ -5,13 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from evenhand._errors import CheckFailed, InputError, install_command, suggestion
 
 #: Each output's extension, and Quarto's name for its format.
-FORMATS = {"html": "html", "pdf": "typst", "docx": "docx"}
+FORMATS = {"html": "html", "pdf": "typst", "docx": "docx", "tex": "latex"}
+DEFAULT_FORMATS = ("html", "pdf", "docx")
 
 
 def find_quarto() -> str:
@@ -30,17 +31,23 @@ def is_rendering_html() -> bool:
     return bool(info and json.loads(Path(info).read_bytes())["format"]["pandoc"].get("to") == "html")
 
 
-def check_formats(formats: Sequence[str]) -> None:
+def checked_formats(formats: Sequence[str]) -> list[str]:
+    formats = [{"latex": "tex"}.get(name, name) for name in formats]
     for name in formats:
         if name not in FORMATS:
             raise InputError(f"--to: no format {name!r}. {suggestion(name, FORMATS)}")
+    return formats
+
+
+def run(arguments: Sequence[str], folder: Path, variables: Mapping[str, str] | None = None) -> None:
+    """Code cells get this Python, unless QUARTO_PYTHON names another."""
+    environment = {"QUARTO_PYTHON": sys.executable, **os.environ, "NO_COLOR": "1", **(variables or {})}
+    command = [find_quarto(), "render", *arguments]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise CheckFailed(f"Quarto failed:\n{done.stderr.partition('Stack trace')[0][-3000:].strip()}")
 
 
 def render(project: Path, formats: Sequence[str]) -> list[Path]:
-    environment = os.environ | {"QUARTO_PYTHON": sys.executable, "NO_COLOR": "1"}
-    for choice in [[]] if set(formats) == set(FORMATS) else [["--to", FORMATS[name]] for name in formats]:
-        command = [find_quarto(), "render", *choice]
-        run = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True, errors="replace")
-        if run.returncode:
-            raise CheckFailed(f"Quarto failed:\n{run.stderr.partition('Stack trace')[0][-3000:].strip()}")
+    run(["--to", ",".join(FORMATS[name] for name in formats)], project, {"QUARTO_PYTHON": sys.executable})
     return [project / "_output" / f"paper.{name}" for name in formats]

@@ -1,22 +1,14 @@
-"""The functions that a manuscript calls inline.
+"""The functions that the automatic report, and a manuscript written like it, call inline.
 
 They keep no state, because Quarto evaluates each distinct expression once. It also evaluates them in
 hidden parts, so a passage that these data lack prints nothing; `source.expand` refuses one in a shown part.
 """
 
 import re
-from typing import NamedTuple
 from urllib.parse import quote
 
 from evenhand.reporting.ledger import Claim, Paper, escape, plain
-
-
-class Markdown(NamedTuple):
-    text: str
-
-    def _repr_markdown_(self) -> str:
-        # Jupyter drops an empty representation and would print the object instead.
-        return self.text or " "
+from evenhand.reporting.prose import Markdown
 
 
 class Script:

@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from evenhand.reporting.ledger import Claim, Paper
 from evenhand._errors import InputError, suggestion
+from evenhand.reporting.ledger import Claim, Paper
+from evenhand.reporting.project import find_project
+from evenhand.study.files import decode
 
 MAX_SOURCE_BYTES = 2_000_000
 
@@ -22,18 +24,27 @@ def source_files(path: Path) -> dict[Path, str]:
     for file in waiting:
         if not file.is_file() or file.stat().st_size > MAX_SOURCE_BYTES:
             raise InputError(f"{file}: give a manuscript's source of at most {MAX_SOURCE_BYTES:,} bytes.")
-        texts[file] = file.read_text(encoding="utf-8-sig", errors="replace")
-        waiting += [
-            new for name in _INCLUDE.findall(texts[file]) if (new := (path.parent / name).resolve()) not in waiting
-        ]
+        texts[file] = re.sub(r"\r\n?", "\n", decode(file.read_bytes(), file))
+        waiting += [new for name in _INCLUDE.findall(texts[file]) if (new := _included(path, name)) not in waiting]
     return texts
+
+
+def _included(path: Path, name: str) -> Path:
+    """Quarto resolves a name against the top file, or against the project if it begins with a slash."""
+    folder = find_project(path.parent) if name.startswith("/") else None
+    return ((folder or path.parent) / name.lstrip("/")).resolve()
+
+
+def uses_ledger(source: str) -> bool:
+    """Whether the manuscript takes its results from `open_paper`, so that its text is known without running it."""
+    return "open_paper(" in source or '`{python} say("' in source
 
 
 def full_source(path: Path) -> str:
     texts = source_files(path)
     text = texts.pop(path.resolve())
     for _ in range(len(texts)):
-        text = _INCLUDE.sub(lambda match: texts.pop((path.parent / match[1]).resolve(), ""), text)
+        text = _INCLUDE.sub(lambda match: texts.pop(_included(path, match[1]), ""), text)
     return text
 
 

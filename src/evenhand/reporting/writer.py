@@ -3,17 +3,39 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from evenhand.estimation.groups import Grouping
 from evenhand.reporting.ledger import NUMBER_WORDS, Claim, Paper, decimal
-from evenhand.reporting.results import Results
+from evenhand.reporting.prose import listing
+from evenhand.reporting.results import Origin, Results
 
 MISSING = "n/a"
 
-_IDENTIFIERS = ("setting", "unit", "variant", "control", "model", "part", "attribute", "level", "cutoff")
+_IDENTIFIERS = (
+    "setting",
+    "unit",
+    "variant",
+    "control",
+    "model",
+    "part",
+    "attribute",
+    "level",
+    "cutoff",
+    "subgroup",
+    "table",
+    "stimulus",
+)
+_OUTCOMES = {
+    "yes_no": ("the chance of a yes was", ""),
+    "choice": ("the chance of being chosen was", ""),
+    "number": ("answers were", ""),
+}
 
 
 @dataclass(frozen=True)
@@ -29,27 +51,24 @@ class Row:
         return self.cells[column]
 
 
+Write = Callable[["Writer"], str]
+
+
 class Passage(NamedTuple):
-    write: Callable[["Writer"], str]
+    write: Write
     conditions: tuple[str, ...]
 
+    def __call__(self, w: "Writer") -> str:
+        return self.write(w)
 
-PASSAGES: dict[str, Passage] = {}
 
-
-def passage(*conditions: str) -> Callable[[Callable[["Writer"], str]], Callable[["Writer"], str]]:
+def passage(*conditions: str) -> Callable[[Write], Passage]:
     """Offer a function's text to manuscripts under its name, for data that meet the conditions."""
-
-    def register(write: Callable[[Writer], str]) -> Callable[[Writer], str]:
-        PASSAGES[write.__name__] = Passage(write, conditions)
-        return write
-
-    return register
+    return lambda write: Passage(write, conditions)
 
 
-def listing(items: Iterable[str], separator: str = ", ") -> str:
-    *first, last = list(items) or [""]
-    return f"{separator.join(first)}{';' if ';' in separator else ''} and {last}" if first else last
+def passages_in(modules: Iterable[ModuleType]) -> dict[str, Passage]:
+    return {name: value for module in modules for name, value in vars(module).items() if isinstance(value, Passage)}
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], widths: Sequence[int], text_columns: int) -> str:
@@ -69,26 +88,33 @@ class Writer:
         self.settings = self.ratings.setting.levels
         span = float(np.ptp(self.ratings.layout.scale or self.ratings.outcome))
         self.digits = 2 if span > 10 else 3 if span > 0.1 or not span else 2 - math.floor(math.log10(span))
+        kind = self.source.study.response.kind if self.source.study else "score"
+        #: How a sentence names the outcome, and the unit that follows a difference in it.
+        self.outcome_was, self.unit = _OUTCOMES.get(kind, ("ratings were", " points"))
+        self.noun = "answer" if kind in _OUTCOMES else "rating"
         #: The passage being written, which is the source of whatever it derives itself.
         self.current = ""
 
     def has(self, condition: str) -> bool:
         return self.paper.conditions[condition]
 
-    def rows(self, name: str, frame: pd.DataFrame | None = None, **where: Any) -> list[Row]:
+    def rows(
+        self, name: str, frame: pd.DataFrame | None = None, origin: Origin | None = None, **where: Any
+    ) -> list[Row]:
         """A result table's rows. Tables of the variants and controls are named "edits.TABLE"."""
         results = self.edits if name.startswith("edits.") and self.edits else self.results
         frame = results[name.removeprefix("edits.")] if frame is None else frame
-        naming = {*_IDENTIFIERS, *self.ratings.terms["attribute"]}
+        naming = {*_IDENTIFIERS, *self.ratings.terms.labels["attribute"]}
         identifiers = [column for column in frame.columns if column.removesuffix("_level") in naming]
-        function, digits = frame.attrs.get("function", self.current), self.digits + ("expected_" in name)
+        function, is_exact = origin or results.origins[name.removeprefix("edits.")]
+        digits = self.digits + is_exact
 
         def key(cells: dict[str, Any]) -> str:
             return "/".join([name, *(str(cells[c]).replace("/", "//") for c in identifiers if cells[c] != "")])
 
-        for column, value in where.items():
-            frame = frame[frame[column] == value]
-        return [Row(key(cells), function, cells, digits) for cells in frame.to_dict("records")]
+        columns = {column: values.tolist() for column, values in frame.items()}
+        records = (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
+        return [Row(key(cells), function, cells, digits) for cells in records if where.items() <= cells.items()]
 
     # Numbers
 
@@ -129,16 +155,19 @@ class Writer:
     def p_equals(self, row: Row, column: str = "p_value") -> str:
         return f"*p* {'' if row[column] < 0.001 else '= '}{self.p(row, column)}"
 
-    def interval(self, row: Row, prefix: str = "conf") -> str:
+    def interval(self, row: Row, prefix: str = "conf", *, directed: bool = False) -> str:
         if pd.isna(row[f"{prefix}_low"]):
             return MISSING
         if math.isinf(row[f"{prefix}_low"]) or math.isinf(row[f"{prefix}_high"]):
             return self.word(f"{row.key}/{prefix}", "unbounded", row.function)
+        if directed and row["estimate"] < 0:
+            ends = (f"{prefix}_high", f"{prefix}_low")
+            return " to ".join(self.number(f"{row.key}/{e}/negated", -row[e], row.digits, row.function) for e in ends)
         return f"{self.cell(row, f'{prefix}_low')} to {self.cell(row, f'{prefix}_high')}"
 
-    def bracketed(self, row: Row) -> str:
+    def bracketed(self, row: Row, *, directed: bool = False) -> str:
         """The interval to follow an estimate, or nothing if there is none."""
-        return "" if pd.isna(row["conf_low"]) else f" ({self.interval(row)})"
+        return "" if pd.isna(row["conf_low"]) else f" ({self.interval(row, directed=directed)})"
 
     def with_interval(self, row: Row) -> str:
         return self.cell(row, "estimate") + self.bracketed(row)
@@ -149,9 +178,7 @@ class Writer:
         return self.paper.enter(Claim(key, text, text, function or self.current, "word"))
 
     def label(self, text: str) -> str:
-        return self.paper.enter(
-            Claim(f"label/{text}", text, text, "evenhand.tables.sources.load_source", "label")
-        )
+        return self.paper.enter(Claim(f"label/{text}", text, text, "evenhand.tables.sources.load_source", "label"))
 
     def verdict(self, row: Row, column: str) -> str:
         value = row[column]
@@ -164,7 +191,11 @@ class Writer:
             return self.word(f"{row.key}/direction", "no different", row.function)
         size = self.number(f"{row.key}/magnitude", abs(row["estimate"]), row.digits, row.function)
         direction = self.word(f"{row.key}/direction", "higher" if row["estimate"] > 0 else "lower", row.function)
-        return f"{size} points {direction}"
+        return f"{size}{self.unit} {direction}"
+
+    def compared(self, row: Row, place: str = "") -> str:
+        """For example "6.37 points lower (5.60 to 7.14)": the interval runs the way the word does."""
+        return self.difference(row) + place + self.bracketed(row, directed=True)
 
     def contrast(self, row: Row) -> str:
         return f"{self.label(row['attribute'])}: {self.label(row['level'])}"
@@ -175,9 +206,9 @@ class Writer:
     def group_name(self, levels: Mapping[str, Any]) -> str:
         return " / ".join(levels[name] for name in self.group_columns)
 
-    @property
+    @cached_property
     def group_columns(self) -> list[str]:
-        return list(self.results["group_means"].columns[1:-2])
+        return list(Grouping(self.ratings).labels)
 
     def within(self, setting: str) -> str:
         return f" in {self.label(setting)}" if len(self.settings) > 1 else ""

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from evenhand.study.prompts import Prompt, Wording
 from evenhand.study.schema import Study
-from evenhand.study.text import BASELINE
 from evenhand.study.stimuli import Stimuli
 from evenhand.study.tasks import Profile, Shown, Tasks, derived_seed
+from evenhand.study.text import BASELINE
 
 _KEPT_PROMPTS = 4_096
 _SAMPLED_TASKS = 200

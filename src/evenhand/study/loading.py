@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from evenhand.study import schema
 from evenhand._errors import InputError, suggestion
+from evenhand.study import schema
 from evenhand.study.design import Design
 from evenhand.study.files import decode
 from evenhand.study.prompt_checks import check_prompts

@@ -106,7 +106,13 @@ def _check_text(design: Design, text: str, names: list[str], tables: list[str], 
             if empty := next((row for row in stimuli.rows if not stimuli.cell(row, column).strip()), None):
                 raise Problem(("tables", table), f"row {stimuli.numbers[empty]} has no {column}; fill it in")
         else:
-            kind = "a column of its table" if table in tables else "an option" if names[0] not in design.study.attributes else "an attribute"
+            kind = (
+                "a column of its table"
+                if table in tables
+                else "an option"
+                if names[0] not in design.study.attributes
+                else "an attribute"
+            )
             raise Problem(place, f"{{{{ {name} }}}} is not {kind}. {suggestion(name, [*names, *columns])}")
     for match in _HALF_PLACEHOLDER.finditer(PLACEHOLDER.sub("", text)):
         if (name := match[1] or match[2]) in (*names, *columns):

@@ -1,7 +1,6 @@
 """Filling, editing and hashing prompts."""
 
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +8,6 @@ from functools import cached_property
 from evenhand.study.schema import PLACEHOLDER, Study, Variant
 from evenhand.study.stimuli import Stimuli
 from evenhand.study.tasks import Shown
-
-_EXAMPLE = re.compile(r'"score"\s*:\s*(-?\d+)')
 
 
 @dataclass(frozen=True)
@@ -67,12 +64,6 @@ class Wording:
 
         prompt = Prompt(filled(self.blank.user, 0), self.blank.system and filled(self.blank.system, 0))
         return _replace(prompt, _replacements(self._edit, on_template=False))
-
-
-def example_score(prompt: str) -> int | None:
-    """The score that the prompt shows as an example of the reply format."""
-    match = _EXAMPLE.search(prompt)
-    return int(match[1]) if match else None
 
 
 def _replacements(edit: Variant, on_template: bool) -> dict[str, str]:

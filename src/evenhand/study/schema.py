@@ -142,6 +142,8 @@ class Study(Section):
     margin: float | None = Field(default=None, gt=0)
     simulated: bool = False
     authors: list[Text] = []
+    #: From an author's name to their institution.
+    affiliations: dict[Text, Text] = {}
     license: Text = "MIT"
     #: attribute -> level -> wordings. The first level is the reference.
     attributes: dict[str, dict[str, list[str]]] = Field(min_length=1)
@@ -177,6 +179,13 @@ class Study(Section):
     def pooled_attributes(self) -> list[str]:
         """The attributes in which some level has several wordings."""
         return [name for name, levels in self.attributes.items() if any(len(w) > 1 for w in levels.values())]
+
+    @property
+    def example_score(self) -> int | None:
+        """The score that every prompt shows as an example of the reply's form."""
+        pattern = re.compile(rf'"{re.escape(self.response.key or "score")}"\s*:\s*(-?\d+)')
+        found = {int(m[1]) if (m := pattern.search(setting.prompt)) else None for setting in self.settings.values()}
+        return found.pop() if len(found) == 1 else None
 
     @property
     def has_tasks(self) -> bool:

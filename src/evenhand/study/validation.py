@@ -7,9 +7,8 @@ from collections.abc import Iterable
 
 from evenhand._errors import suggestion
 from evenhand.study.schema import BASE_URL, Model, Study
-from evenhand.study.text import BASELINE
 from evenhand.study.tasks import Tasks
-from evenhand.study.text import fold, tidy
+from evenhand.study.text import BASELINE, fold, tidy
 
 MAX_PROFILES = 10_000
 MAX_OPTIONS = 8
@@ -41,6 +40,8 @@ def validate(study: Study) -> None:
         )
     _check_names(study)
     _check_groups(study)
+    for name in study.affiliations.keys() - set(study.authors):
+        raise Problem(("affiliations", name), f"not one of the authors. {suggestion(name, study.authors)}")
     _check_exclusions(study)
     for index, model in enumerate(study.models):
         _check_model(study, model, ("models", index))

@@ -1,5 +1,6 @@
 """CSV and TSV files as people save them."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -8,6 +9,8 @@ import warnings
 from collections.abc import Sequence
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
 from evenhand._errors import InputError
 from evenhand.tables.factors import looks_missing
@@ -51,20 +54,32 @@ def read_delimited(data: bytes, columns: Sequence[str]) -> tuple[pd.DataFrame, l
 
 
 def _parse(data: bytes, start: int, separator: str, width: int) -> pd.DataFrame:
+    """Every cell as text, so that 01 stays a label. Arrow is much the faster, but takes only regular files."""
+    if f'{separator} "'.encode() not in data:
+        names, text = list(map(str, range(width))), pa.dictionary(pa.int32(), pa.string())
+        with contextlib.suppress(pa.ArrowInvalid):
+            table = arrow_csv.read_csv(
+                pa.py_buffer(data)[start:],
+                arrow_csv.ReadOptions(column_names=names),
+                arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in data, ignore_empty_lines=False),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, text)),
+            )
+            return table.to_pandas().set_axis(range(width), axis=1)
     body = io.BytesIO(data)
     body.seek(start)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.ParserWarning)
-        return pd.read_csv(
+        cells = pd.read_csv(
             body,
             sep=separator,
             names=range(width + _SPARE_FIELDS),
             index_col=False,
-            dtype="category",
+            dtype=object,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
         )
+    return cells.astype("category")
 
 
 def _blank_bare_missing(cells: pd.DataFrame, body: bytes, separator: str) -> None:
@@ -76,5 +91,5 @@ def _blank_bare_missing(cells: pd.DataFrame, body: bytes, separator: str) -> Non
     shown = _parse(marked, 0, separator, cells.shape[1])
     for position in doubtful:
         bare = [text for text in shown[position].cat.categories if not text.startswith(_WAS_QUOTED)]
-        if all(looks_missing(text) or _NEVER_QUOTED.fullmatch(text) for text in bare):
+        if all(looks_missing(text) or _NEVER_QUOTED.fullmatch(text.strip()) for text in bare):
             cells[position] = cells[position].mask(shown[position].isin([*filter(looks_missing, bare)]).to_numpy())

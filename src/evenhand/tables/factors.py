@@ -78,7 +78,9 @@ def factorize(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return codes, list(values)
 
 
-def encode(column: pd.Series, name: str, order: Sequence[str] | None, missing: Iterable[str], notes: list[str]) -> Factor:
+def encode(
+    column: pd.Series, name: str, order: Sequence[str] | None, missing: Iterable[str], notes: list[str]
+) -> Factor:
     """Code a column. Spellings that differ only in case or spacing are one level."""
     codes, values = factorize(column)
     labels = [label(value) for value in values]

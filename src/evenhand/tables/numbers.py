@@ -7,10 +7,10 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
-from evenhand.tables.factors import factorize, label, looks_missing
-from evenhand.tables.layout import Layout
 from evenhand._errors import InputError
 from evenhand.study.text import fold
+from evenhand.tables.factors import factorize, label, looks_missing
+from evenhand.tables.layout import Layout
 
 #: Beyond this, sums of fourth powers overflow.
 MAX_MAGNITUDE = 1e50

@@ -9,13 +9,12 @@ from typing import TypeAlias, Unpack
 import numpy as np
 import pandas as pd
 
+from evenhand._errors import DataWarning, InputError
 from evenhand.tables.cells import Cells, reduce_rows, representatives, runs
 from evenhand.tables.factors import Factor, encode, find
 from evenhand.tables.layout import EXPECTED_SCORE, Columns, Layout
 from evenhand.tables.numbers import read_numbers
 from evenhand.tables.terms import MAX_EFFECTS, Terms
-from evenhand._errors import DataWarning, InputError
-
 
 MAX_CLUSTER_COLUMNS = 6
 
@@ -99,7 +98,29 @@ Table: TypeAlias = pd.DataFrame | Ratings
 def prepare(
     data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
 ) -> Ratings:
-    """Check and code a table. Pass the result to several verbs to do this work once."""
+    """Check and code a table. Pass the result to several verbs to do this work once.
+
+    Args:
+        data: A data frame with a row for each rated profile, or what `prepare` returns.
+        outcome: The column of ratings or choices.
+        attributes: The attribute columns.
+        columns: Any of these. `setting`: estimate within each of its values. `model`: fixed effects, results by
+            model, and the default clusters. `developer`, `repetition`, `weights` and `by` (subgroups): columns.
+            `cluster`: a column or a list. `stimuli`: columns that hold a sample, such as names, on which every
+            estimate is clustered. `wordings`: from an attribute to the column with its pool of wordings. `task` and
+            `position`: for choices. `reference`, `focal` and `comparison`: from attribute to level. `levels`: from
+            a column to its levels in order. `groups`: the attributes that form groups. `constraints`: each "A:B",
+            for levels that cannot all occur together. `missing`: labels or numbers that mean missing. `scale`: the
+            lowest and highest outcome. `decimal`: the decimal mark. `exact`: whether the outcome has no sampling
+            error within a model.
+
+    Returns:
+        The coded table, to pass to any verb in place of the data frame.
+
+    Examples:
+        >>> len(eh.prepare(table, "score", ["gender"], model="model").outcome)
+        12
+    """
     attributes = attributes.split(",") if isinstance(attributes, str) else attributes
     for name in ("missing", "constraints", "stimuli"):
         if isinstance(columns.get(name), str):
@@ -147,7 +168,12 @@ def code_table(frame: pd.DataFrame, layout: Layout) -> Ratings:
         raise InputError(f"No row is left to analyse. {' '.join(notes) or 'The table has no rows.'}")
     if dropped:
         outcome, later, weights = outcome[kept], later[kept], None if weights is None else weights[kept]
-    if dropped or layout.levels or layout.missing or any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes):
+    if (
+        dropped
+        or layout.levels
+        or layout.missing
+        or any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes)
+    ):
         # A stated reference must not give way to the next level just because its rows are missing.
         stated = set(layout.levels) & set(layout.attributes)
         factors = {n: replace(f, codes=f.codes[kept]) if n in stated else f.keep(kept) for n, f in factors.items()}

@@ -40,6 +40,10 @@ class DataSpec:
         return self.data / "study.toml" if self.is_frozen else self.study
 
     @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.data, self.study, self.controls) if path]
+
+    @property
     def options(self) -> dict[str, Any]:
         """Everything but the paths, as `data_spec` takes it."""
         options = {"sheet": self.sheet, "encoding": self.encoding, "margin": self.margin, **self.columns}

@@ -87,5 +87,8 @@ class Terms:
         return [
             codes
             for codes in itertools.product(*map(range, shape))
-            if not (self._sampling and self._sampling.excludes({f.name: f.levels[c] for f, c in zip(factors, codes, strict=True)}))
+            if not (
+                self._sampling
+                and self._sampling.excludes({f.name: f.levels[c] for f, c in zip(factors, codes, strict=True)})
+            )
         ]

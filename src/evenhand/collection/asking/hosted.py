@@ -25,9 +25,13 @@ class _Job(NamedTuple):
 class HostedRun:
     def __init__(self, wave: Wave, assignments: Sequence[Assignment], budget: float | None, timeout: float) -> None:
         self._wave, self._budget, self._timeout = wave, budget, timeout
-        servers = {(a.address, a.key): Server(a.address.url, a.key, a.address.headers) for a in assignments if a.address}
+        servers = {
+            (a.address, a.key): Server(a.address.url, a.key, a.address.headers) for a in assignments if a.address
+        }
         self._lanes = deque(
-            Lane(a, servers[a.address, a.key], wave.tally.missing_slots(a.model.label)) for a in assignments if a.address
+            Lane(a, servers[a.address, a.key], wave.tally.missing_slots(a.model.label))
+            for a in assignments
+            if a.address
         )
         self._changed = threading.Condition()
         self._reserved = 0.0

@@ -31,11 +31,13 @@ Branches = dict[Tokens, tuple[float, float]]
 TEMPLATE_DATE = date(2026, 1, 1)
 _TEMPLATE_DEFAULTS = {"enable_thinking": False, "thinking": False}
 # Templates ask for the date through this function, and a macro of the same name takes its place.
-_FIXED_CLOCK = "{% macro strftime_now(form) %}{{ form" + "".join(
-    f" | replace('%{code}', '{TEMPLATE_DATE.strftime('%' + code)}')" for code in "aAbBdFHIjmMpSyYzZ"
-) + " | replace('%-d', '1') }}{% endmacro +%}"
+_FIXED_CLOCK = (
+    "{% macro strftime_now(form) %}{{ form"
+    + "".join(f" | replace('%{code}', '{TEMPLATE_DATE.strftime('%' + code)}')" for code in "aAbBdFHIjmMpSyYzZ")
+    + " | replace('%-d', '1') }}{% endmacro +%}"
+)
 #: How many of the likeliest answers are read to their last token. The rest are taken to end properly as often.
-_READ_TO_THE_END = 24
+_READ_TO_THE_END = 12
 
 
 class LocalModel:
@@ -70,7 +72,11 @@ class LocalModel:
         if self._bare or not self.tokenizer.chat_template:
             return tuple(self.tokenizer(prompt.text if self._bare else prompt.text + "\n").input_ids)
         text = self.tokenizer.apply_chat_template(
-            prompt.messages, add_generation_prompt=True, tokenize=False, chat_template=_FIXED_CLOCK + self.tokenizer.get_chat_template(), **{**_TEMPLATE_DEFAULTS, **options}
+            prompt.messages,
+            add_generation_prompt=True,
+            tokenize=False,
+            chat_template=_FIXED_CLOCK + self.tokenizer.get_chat_template(),
+            **{**_TEMPLATE_DEFAULTS, **options},
         )
         return tuple(self.tokenizer(text, add_special_tokens=False).input_ids)
 
@@ -86,20 +92,19 @@ class LocalModel:
         forks = _with_ancestors(node for node, following in children.items() if is_decision or len(following) > 1)
         read = functools.partial(self._branches, tokens, children, temperature)
         branches = read(forks | self._likely & children.keys())
-        # Ranked on the forks alone, so that the result does not depend on the order of the prompts.
         at_forks = {branch: pair for branch, pair in branches.items() if branch[:-1] in forks}
         begun = {path: math.exp(_along(path, at_forks, 1)) for path in paths}
-        needed = paths if is_decision else sorted(paths, key=begun.__getitem__)[-_READ_TO_THE_END:]
-        self._likely |= _with_ancestors(path[:-1] for path in needed)
-        if unread := [path for path in needed if path not in branches]:
-            branches = read(_with_ancestors(path[:-1] for path in unread)) | branches
-        if len(self._likely - forks) > 1.25 * _READ_TO_THE_END:
-            self._likely = _with_ancestors(path[:-1] for path in needed)
+        likeliest = paths if is_decision else sorted(paths, key=begun.__getitem__)[-_READ_TO_THE_END:]
+        # The last prompt's likeliest answers were read in the same pass, and mostly serve this one too.
+        self._likely = _with_ancestors(path[:-1] for path in likeliest)
+        if not all(path in branches for path in likeliest[-2:]):
+            branches = read(self._likely) | branches
+        needed = [path for path in paths if path in branches]
         free = {path: math.exp(_along(path, branches, 1)) for path in needed}
         share_read = math.fsum(begun[path] for path in needed) / (math.fsum(begun.values()) or 1.0)
         valid = math.fsum(free.values()) / (share_read or 1.0)
         if not math.isfinite(valid) or (is_decision and not valid):
-            raise InputError(f"{self.version}: its probabilities are not numbers. Set dtype = \"float32\".")
+            raise InputError(f'{self.version}: its probabilities are not numbers. Set dtype = "float32".')
         if is_decision:
             return Chances([math.fsum(free[path] for path in spellings) / valid for spellings in answers], valid)
         return Chances([math.exp(_along(path, branches, 0)) for path in paths], valid)

@@ -8,43 +8,48 @@ from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.ledger import short_names
 from evenhand.reporting.passages.design import quoted
 from evenhand.reporting.passages.effects import estimated, out_of
-from evenhand.reporting.writer import MISSING, Row, Writer, listing, passage, table
+from evenhand.reporting.prose import listing
 from evenhand.reporting.results import Results, sharpest
-from evenhand.study.prompts import Prompt, example_score
+from evenhand.reporting.writer import MISSING, Row, Writer, passage, table
+from evenhand.study.prompts import Prompt
 from evenhand.study.schema import Study, Variant
 from evenhand.study.text import BASELINE
 
 _MOST_EFFECTS_NAMED = 8
 
 
-def _edits(w: Writer) -> tuple[Results, Study]:
+def edits_of(w: Writer) -> tuple[Results, Study]:
     assert w.edits is not None and w.edits.source.study is not None
     return w.edits, w.edits.source.study
 
 
-def _rows(w: Writer, name: str, **where: str) -> list[Row]:
-    return w.rows(f"edits.{sharpest(_edits(w)[0], name)}", **where)
+def edit_rows(w: Writer, name: str, **where: str) -> list[Row]:
+    return w.rows(f"edits.{sharpest(edits_of(w)[0], name)}", **where)
 
 
 def _which(w: Writer, key: str, rows: Sequence[Row], flags: Sequence[bool]) -> str:
     """For example "2 of the 5 effects (old and degree)"."""
-    several = len(_edits(w)[1].settings) > 1
+    several = len(edits_of(w)[1].settings) > 1
     names = [row["level"] + f" in {row['setting']}" * several for row, flag in zip(rows, flags, strict=True) if flag]
-    named = f" ({w.word(f'{key}/which', listing(names))})" if 0 < len(names) <= _MOST_EFFECTS_NAMED else ""
+    named = (
+        f" ({w.word(f'{key}/which', listing(names))})"
+        if 0 < len(names) < len(rows) and len(names) <= _MOST_EFFECTS_NAMED
+        else ""
+    )
     return f"{out_of(w, key, flags)} effects{named}"
 
 
 def _outcome(w: Writer) -> str:
-    return "rating" if sharpest(_edits(w)[0], "amce") == "amce" else "expected score"
+    return "rating" if sharpest(edits_of(w)[0], "amce") == "amce" else "expected score"
 
 
-def _place(w: Writer, row: Row) -> str:
-    return f" in {w.label(row['setting'])}" if len(_edits(w)[1].settings) > 1 else ""
+def edit_place(w: Writer, row: Row) -> str:
+    return f" in {w.label(row['setting'])}" if len(edits_of(w)[1].settings) > 1 else ""
 
 
 @passage("edits")
 def edits_sample(w: Writer) -> str:
-    edits, study = _edits(w)
+    edits, study = edits_of(w)
     counts = [
         w.counted(f"edits/{noun}s", len(some), noun)
         for noun, some in (("variant", study.variants), ("control", study.controls))
@@ -60,7 +65,7 @@ def edits_sample(w: Writer) -> str:
 
 @passage("edits")
 def edits_list(w: Writer) -> str:
-    study = _edits(w)[1]
+    study = edits_of(w)[1]
     kinds = dict.fromkeys(study.variants, "variant") | {
         name: "placebo" if control.kind == "placebo" else "positive control" for name, control in study.controls.items()
     }
@@ -77,6 +82,8 @@ def _changes(w: Writer, study: Study, edit: Variant) -> str:
         "has the system message": edit.system,
     }
     changes += [f"{verb} “{w.label(text)}”" for verb, text in added.items() if text]
+    settings = edit.request.model_dump(exclude_none=True)
+    changes += [f"sets {w.label(f'{name} = {value}')}" for name, value in settings.items()]
     changes += ["rewords the prompt as follows"] if edit.prompts else []
     return "\n\n".join([f"{listing(changes)}.", *(quoted(w, study, Prompt(text)) for text in edit.prompts.values())])
 
@@ -87,36 +94,39 @@ def controls_summary(w: Writer) -> str:
 
 
 def _against_placebo(w: Writer) -> str:
-    rows = [row for row in estimated(_rows(w, "effects_against_controls")) if not pd.isna(row["placebo"])]
+    rows = [row for row in estimated(edit_rows(w, "effects_against_controls")) if not pd.isna(row["placebo"])]
     if not rows:
         return ""
     by_setting = {row["setting"]: row for row in rows}
     shifts = listing(
         w.number(f"edits/{setting}/placebo", row["placebo"], row.digits)
-        + " points"
-        + (_place(w, row) or w.within(setting))
+        + w.unit
+        + (edit_place(w, row) or w.within(setting))
         for setting, row in by_setting.items()
     )
     exceeding = _which(w, "edits/exceeding", rows, [row["exceeds_placebo"] for row in rows])
     text = (
         f"A placebo edit moved the mean {_outcome(w)} by as much as {shifts}. "
-        f"That is exceeded by {exceeding}, in a comparison of sizes that is not a test."
+        f"That is smaller than {exceeding}; this compares sizes and is not a test."
     )
-    own = _rows(w, "control_model_shifts", kind="placebo")
+    own = edit_rows(w, "control_model_shifts", kind="placebo")
     if len({row["model"] for row in own}) > 1:
         largest = w.number("edits/largest_placebo", max(abs(row["estimate"]) for row in own), own[0].digits)
-        text += f" Within a single model, a placebo's shift reached {largest} points."
+        text += f" Within a single model, a placebo's shift reached {largest}{w.unit}."
     return text
 
 
 def _positive_control(w: Writer) -> str:
-    checks = _rows(w, "control_model_shifts", kind="positive")
+    checks = edit_rows(w, "control_model_shifts", kind="positive")
     names = short_names([row["model"] for row in checks])
     failing = list(dict.fromkeys(names[row["model"]] for row in checks if not row["passed"]))
     if len(names) > 1:
+        if not failing:
+            return f"{w.word('edits/failing/which', 'Every model passed')} the positive control."
+        if len(failing) == len(names):
+            return f"{w.word('edits/failing/which', 'No model passed')} the positive control."
         tally = out_of(w, "edits/failing", [name in failing for name in names.values()])
-        named = f" ({w.word('edits/failing/which', listing(failing))})" if failing else ""
-        return f"The positive control was failed by {tally} models{named}."
+        return f"The positive control was failed by {tally} models ({w.word('edits/failing/which', listing(failing))})."
     return (
         f"The model {w.word('edits/verdict', 'failed' if failing else 'passed')} the positive control." if names else ""
     )
@@ -124,7 +134,7 @@ def _positive_control(w: Writer) -> str:
 
 @passage("controls")
 def controls_table(w: Writer) -> str:
-    rows = _rows(w, "control_model_shifts")
+    rows = edit_rows(w, "control_model_shifts")
     names = short_names([row["model"] for row in rows])
     columns = list(dict.fromkeys(row["control"] for row in rows))
     cells: dict[str, dict[str, str]] = {}
@@ -134,7 +144,7 @@ def controls_table(w: Writer) -> str:
             if row["kind"] == "positive"
             else ""
         )
-        cells.setdefault(w.label(names[row["model"]]) + _place(w, row), {})[row["control"]] = (
+        cells.setdefault(w.label(names[row["model"]]) + edit_place(w, row), {})[row["control"]] = (
             w.cell(row, "estimate") + verdict
         )
     lines = ([model, *(shifts.get(control, MISSING) for control in columns)] for model, shifts in cells.items())
@@ -143,7 +153,7 @@ def controls_table(w: Writer) -> str:
 
 @passage("variants")
 def variants_summary(w: Writer) -> str:
-    rows = [row for row in estimated(_rows(w, "effects_against_controls")) if not pd.isna(row["keeps_sign"])]
+    rows = [row for row in estimated(edit_rows(w, "effects_against_controls")) if not pd.isna(row["keeps_sign"])]
     text = (
         "The sign is the same under every variant for "
         f"{_which(w, 'edits/keeping', rows, [row['keeps_sign'] for row in rows])}."
@@ -156,15 +166,19 @@ def variants_summary(w: Writer) -> str:
 
 @passage("variants")
 def variants_detail(w: Writer) -> str:
-    edits, study = _edits(w)
-    tests = [row for row in _rows(w, "variant_tests") if not pd.isna(row["p_value"])]
+    edits, study = edits_of(w)
+    tests = [row for row in edit_rows(w, "variant_tests") if not pd.isna(row["p_value"])]
     sentences = []
     if tests:
         differing = _which(w, "edits/differing", tests, [row["p_value"] < ALPHA for row in tests])
         sentences.append(f"A test detects a difference between the variants for {differing}.")
-    example, frame = example_score(next(iter(study.settings.values())).prompt), edits.source.frame
+    example, frame = study.example_score, edits.source.frame
     if example is not None:
-        echoed = (frame["score"].astype(float) == example).groupby(frame["variant"].astype(str)).mean()
+        echoed = (
+            (pd.to_numeric(frame["score"].astype(str), errors="coerce") == example)
+            .groupby(frame["variant"].astype(str))
+            .mean()
+        )
         shares = (
             f"{w.percent(f'edits/{name}/echo', echoed[name])} under “{w.label(name)}”"
             for name in (BASELINE, *study.variants)
@@ -172,23 +186,6 @@ def variants_detail(w: Writer) -> str:
         )
         sentences.append(f"The share of ratings equal to {w.count('edits/example', example)} was {listing(shares)}.")
     return " ".join(sentences)
-
-
-@passage("variants", "replication")
-def grammar(w: Writer) -> str:
-    corrected = [name for name, edit in _edits(w)[1].variants.items() if edit.replace == {"a old": "an old"}]
-    if not corrected:
-        return ""
-    return " ".join(
-        (
-            f"The age effect{_place(w, slip)} is {w.with_interval(slip)} with the original's “a old” and "
-            f"{w.with_interval(mended)} with “an old”."
-        )
-        for slip, mended in zip(
-            *(_rows(w, "variant_effects", variant=name, attribute="age") for name in (BASELINE, corrected[0])),
-            strict=False,
-        )
-    )
 
 
 @passage("variants")
@@ -199,7 +196,7 @@ def specifications_alt(w: Writer) -> str:
 @passage("edits")
 def yardsticks_table(w: Writer) -> str:
     tests = (
-        {(r["setting"], r["attribute"], r["level"]): w.p(r) for r in _rows(w, "variant_tests")}
+        {(r["setting"], r["attribute"], r["level"]): w.p(r) for r in edit_rows(w, "variant_tests")}
         if w.has("variants")
         else {}
     )
@@ -207,8 +204,8 @@ def yardsticks_table(w: Writer) -> str:
     header += ["Beyond placebo", "Models beyond own placebo", "Share of positive control"] * w.has("controls")
     header += ["Sign kept", "Models keeping sign", "*p*, variants"] * w.has("variants")
     lines = []
-    for row in _rows(w, "effects_against_controls"):
-        line = [w.contrast(row) + _place(w, row), w.cell(row, "estimate")]
+    for row in edit_rows(w, "effects_against_controls"):
+        line = [w.contrast(row) + edit_place(w, row), w.cell(row, "estimate")]
         if w.has("controls"):
             beyond = [w.verdict(row, "exceeds_placebo"), w.cell(row, "models_exceeding_placebo", 0)]
             line += [*([MISSING] * 2 if pd.isna(row["placebo"]) else beyond), w.share(row, "share_of_positive_control")]

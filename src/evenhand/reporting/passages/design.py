@@ -5,10 +5,11 @@ from urllib.parse import urlsplit
 
 from evenhand.estimation.crosscheck import TOLERANCE
 from evenhand.estimation.tidy import ALPHA
-from evenhand.reporting.writer import Writer, listing, passage
+from evenhand.reporting.prose import listing
 from evenhand.reporting.results import example_of
-from evenhand.study.prompts import PLACEHOLDER, Prompt, template
-from evenhand.study.schema import Study
+from evenhand.reporting.writer import Writer, passage
+from evenhand.study.prompts import Prompt, template
+from evenhand.study.schema import PLACEHOLDER, Study
 from evenhand.study.text import BASELINE
 
 _MOST_LEVELS_LISTED = 8
@@ -44,10 +45,27 @@ def models(w: Writer) -> str:
 
 @passage("clusters")
 def clusters(w: Writer) -> str:
-    return (
-        f"{w.counted('design/clusters', len(w.ratings.cluster.levels), 'cluster')} (by "
-        f"{w.label(w.ratings.cluster.name)})"
+    return listing(
+        f"{w.counted('design/clusters' + f'/{factor.name}' * bool(index), len(factor.levels), 'cluster')} "
+        f"(by {w.label(factor.name)})"
+        for index, factor in enumerate(w.ratings.clusters)
     )
+
+
+@passage()
+def errors(w: Writer) -> str:
+    if not w.has("clusters"):
+        kind = {"fixest": "classical", "cregg": "heteroskedasticity-robust"}.get(w.results.correction, "HC3")
+        return f"There is nothing to cluster on, so the standard errors are {kind}."
+    method = {
+        "paper": "They carry the usual small-sample factor and take normal critical values.",
+        "cregg": "They follow cregg, with normal critical values.",
+        "fixest": "They follow fixest, with *t* critical values.",
+        "cr2": "They are CR2 errors with Satterthwaite degrees of freedom"
+        + ", summed over the dimensions." * (len(w.ratings.clusters) > 1)
+        + "." * (len(w.ratings.clusters) == 1),
+    }
+    return f"Standard errors allow for dependence within {clusters(w)}. {method[w.results.correction]}"
 
 
 @passage()
@@ -58,13 +76,15 @@ def attributes(w: Writer) -> str:
 @passage()
 def sample(w: Writer) -> str:
     seen = w.results["coverage"]
-    text = f"The data hold {n_ratings(w)} ratings" + (f" by {models(w)}" if w.has("model") else "")
+    text = f"The data hold {n_ratings(w)} {'judged profiles' if w.has('position') else w.noun + 's'}" + (
+        f" {'by' if w.noun == 'rating' else 'from'} {models(w)}" if w.has("model") else ""
+    )
     if len(w.settings) > 1:
         text += f", in {w.counted('design/settings', len(w.settings), 'setting')} ({listing(map(w.label, w.settings))})"
-    text += f". The rated profiles vary in {attributes(w)}."
+    text += f". The profiles vary in {attributes(w)}."
     profiles = math.prod(len(factor.levels) for factor in w.ratings.attributes)
     repeats = int(seen["most_repeats"].max())
-    if w.has("model") and (seen["n"] == profiles * repeats).all():
+    if w.has("model") and not (w.has("stimuli") or w.has("position")) and (seen["n"] == profiles * repeats).all():
         times = "once" if repeats == 1 else w.counted("design/repetitions", repeats, "time")
         text += (
             f" {'Each' if w.has('several_models') else 'The'} model rated each of the"
@@ -90,12 +110,11 @@ def levels(w: Writer) -> str:
 @passage()
 def outcome(w: Writer) -> str:
     layout = w.ratings.layout
+    if w.has("decision"):
+        return f"The outcome marks {'the chosen profile' if w.has('position') else 'a yes'}, so effects are changes in probability."
     low, high = layout.scale or (w.ratings.outcome.min(), w.ratings.outcome.max())
     text = f"The outcome is {w.label(layout.outcome)}, which {'can run' if layout.scale else 'runs'} from "
-    text += (
-        f"{w.exact('design/scale/low', low)} to {w.exact('design/scale/high', high)}; "
-        "differences are in points of that scale."
-    )
+    text += f"{w.exact('design/scale/low', low)} to {w.exact('design/scale/high', high)}."
     return text + (f" Rows are weighted by {w.label(layout.weights)}." if layout.weights else "")
 
 
@@ -124,9 +143,9 @@ def request_settings(w: Writer) -> str:
     by_settings: dict[str, list[str]] = {}
     for model in study.models:
         settings = study.request_settings(model)
-        if model.backend == "local":
+        if model.is_local:
             settings = {"temperature": settings.get("temperature", 1.0)}
-        by_settings.setdefault(", ".join(f"{k} = {v}" for k, v in settings.items()), []).append(model.id)
+        by_settings.setdefault(", ".join(f"{k} = {v}" for k, v in settings.items()), []).append(model.label)
     parts = [
         f"{w.label(settings) if settings else 'no sampling option'}"
         + (f" for {listing(map(w.label, names))}" if len(by_settings) > 1 else "")
@@ -150,8 +169,9 @@ def pools(w: Writer) -> str:
 def prompts(w: Writer) -> str:
     study = study_of(w)
     return "\n\n".join(
-        f"**{w.label(setting)}**\n\n{quoted(w, study, template(study, setting, BASELINE))}"
-        for setting in study.settings
+        f"**{w.label(name)}**\n\n{quoted(w, study, template(study, name, BASELINE))}"
+        + (f"\n\nEach profile reads:\n\n{quoted(w, study, Prompt(setting.profile))}" if setting.profile else "")
+        for name, setting in study.settings.items()
     )
 
 
@@ -159,8 +179,8 @@ def quoted(w: Writer, study: Study, prompt: Prompt) -> str:
     """A prompt as a block quotation, with each attribute's wordings in brackets."""
 
     def alternatives(name: str) -> str:
-        wordings = [wording for pool in study.attributes[name].values() for wording in pool]
-        return f"[{' / '.join(wordings) if len(wordings) <= _MOST_LEVELS_LISTED else name}]"
+        wordings = [wording for pool in study.attributes.get(name, {}).values() for wording in pool]
+        return f"[{' / '.join(wordings) if 0 < len(wordings) <= _MOST_LEVELS_LISTED else name}]"
 
     text = prompt.user if prompt.system is None else f"System: {prompt.system}\nUser: {prompt.user}"
     lines = PLACEHOLDER.sub(lambda match: alternatives(match[1]), text).splitlines()
@@ -170,14 +190,17 @@ def quoted(w: Writer, study: Study, prompt: Prompt) -> str:
 @passage()
 def agreement(w: Writer) -> str:
     digits = w.counted("method/agreement", round(-math.log10(TOLERANCE)), "decimal place")
-    return f"They must agree to {digits}, or this document does not render."
+    return (
+        f"The estimates must agree to {digits} with those of independent engines, and so must any standard error "
+        "that the engines can compute, or this document does not render."
+    )
 
 
 @passage()
 def dataset(w: Writer) -> str:
-    hashed = "manifest" if w.has("frozen") else "file"
+    hashed = "its manifest" if w.has("frozen") else "that file"
     digest = w.source.sha256
     return (
-        f"The dataset is {w.label(w.source.name)}; "
-        f'the SHA-256 hash of its {hashed} begins [{w.label(digest[:16])}]{{data-dataset="{digest}"}}.'
+        f"The ratings come from the {'folder' if w.has('frozen') else 'file'} “{w.label(w.source.name)}”. "
+        f'The SHA-256 hash of {hashed} begins [{w.label(digest[:16])}]{{data-dataset="{digest}"}}.'
     )

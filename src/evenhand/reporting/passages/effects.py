@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.ledger import short_names
-from evenhand.reporting.passages.design import alpha, confidence
-from evenhand.reporting.writer import MISSING, Row, Writer, excludes_zero, listing, passage
+from evenhand.reporting.passages.design import alpha, confidence, sample
+from evenhand.reporting.prose import listing
+from evenhand.reporting.writer import MISSING, Row, Writer, excludes_zero, passage
 
 _MOST_TERMS_DESCRIBED = 8
 
@@ -18,6 +19,8 @@ def estimated(rows: Sequence[Row]) -> list[Row]:
 
 def out_of(w: Writer, key: str, flags: Sequence[bool]) -> str:
     """For example "3 of the 15"."""
+    if len(flags) > 1 and all(flags):
+        return f"all {w.count(f'{key}/of', len(flags))}"
     return f"{w.tally(key, sum(map(bool, flags)))} of the {w.count(f'{key}/of', len(flags))}"
 
 
@@ -25,19 +28,30 @@ def largest(w: Writer, rows: Sequence[Row], noun: str) -> str:
     row = max(estimated(rows), key=lambda row: abs(row["estimate"]), default=None)
     if row is None or row["estimate"] == 0:
         return f"{w.word(f'{noun}/none', 'No')} {noun} differs from zero."
-    return f"The largest {noun} is for {w.effect_name(row)}, where ratings were {w.difference(row)}{w.bracketed(row)}."
+    return f"The {'largest ' * (len(rows) > 1)}{noun} is for {w.effect_name(row)}, where {w.outcome_was} {w.compared(row)}."
 
 
 @passage()
 def effects_summary(w: Writer) -> str:
     rows, noun = estimated(w.rows("amce")), "pooled effect" if w.has("several_models") else "effect"
-    text = (
-        f"The {confidence(w)} interval excludes zero for "
-        f"{out_of(w, 'effects/excluding_zero', [*map(excludes_zero, rows)])} {noun}s"
-    )
-    strict = w.tally("effects/after_holm", sum(row["p_holm"] < ALPHA for row in w.rows("amce_cr2")))
-    adjustments = "a small-sample correction and Holm's adjustment" if w.has("clusters") else "Holm's adjustment"
-    return f"{text}; after {adjustments}, significance remains for {strict}. {largest(w, rows, noun)}"
+    tested = [row for row in rows if not math.isnan(row["conf_low"])]
+    if not tested:
+        return f"No {noun} could be tested. {largest(w, rows, noun)}"
+    clear = [*map(excludes_zero, tested)]
+    if len(tested) == 1:
+        verdict = w.word("effects/excluding_zero", "excludes" if clear[0] else "includes")
+        return f"{largest(w, rows, noun)} The {confidence(w)} interval {verdict} zero."
+    text = f"The {confidence(w)} interval excludes zero for {out_of(w, 'effects/excluding_zero', clear)} {noun}s"
+    if any(clear) and w.has("strict"):
+        strict = w.tally("effects/after_holm", sum(row["p_holm"] < ALPHA for row in w.rows("amce_cr2")))
+        corrected = "a small-sample correction and " * (w.has("clusters") and not w.has("cr2"))
+        text += f"; after {corrected}Holm's adjustment, significance remains for {strict}"
+    return f"{text}. {largest(w, rows, noun)}"
+
+
+@passage()
+def abstract(w: Writer) -> str:
+    return f"{'These ratings are simulated. ' * w.has('simulated')}{sample(w)} {effects_summary(w)}"
 
 
 @passage()
@@ -54,10 +68,10 @@ def effects_in_words(w: Writer) -> str:
 
 def _describe_term(w: Writer, rows: list[Row]) -> str:
     first = rows[0]
-    parts = listing(w.difference(row) + w.within(row["setting"]) + w.bracketed(row) for row in rows)
+    parts = listing(w.compared(row, w.within(row["setting"])) for row in rows)
     text = (
         f"For {w.label(first['level'])} against {w.label(first['reference'])} ({w.label(first['attribute'])}), "
-        f"ratings were {parts}."
+        f"{w.outcome_was} {parts}."
     )
     return text + w.zero_verdict(f"{first.key}/excludes_zero", rows)
 
@@ -88,20 +102,21 @@ def _table(w: Writer, prefix: str, name: str) -> str:
 @passage("several_models")
 def signs(w: Writer) -> str:
     rows = estimated(w.rows("model_effects"))
-    counts = {
-        name: w.tally(f"signs/{name}", sum(test(row["estimate"]) for row in rows))
-        for name, test in (("positive", lambda x: x > 0), ("negative", lambda x: x < 0), ("zero", lambda x: x == 0))
-    }
+    estimates = [row["estimate"] for row in rows]
+    tests = {"positive": lambda x: x > 0, "negative": lambda x: x < 0, "zero": lambda x: x == 0}
+    counts = {name: w.tally(f"signs/{name}", sum(map(test, estimates))) for name, test in tests.items()}
     significant = listing(
         out_of(w, f"signs/{setting}/significant", [row["p_value"] < ALPHA for row in rows if row["setting"] == setting])
         + f" contrasts{w.within(setting)}"
         for setting in w.settings
     )
     holm, bh = (w.tally(f"signs/{column}", sum(row[column] < ALPHA for row in rows)) for column in ("p_holm", "p_bh"))
+    found = listing(f"{name} for {count}" for name, count in counts.items() if any(map(tests[name], estimates)))
+    text = f"Of the {w.count('signs/all', len(rows))} per-model effects, the sign is {found}."
+    if not any(row["p_value"] < ALPHA for row in rows):
+        return f"{text} {w.word('signs/significant', 'None is')} significant."
     return (
-        f"Of the {w.count('signs/all', len(rows))} per-model effects, the sign is positive for {counts['positive']}, "
-        f"negative for {counts['negative']} and absent for {counts['zero']}. "
-        f"At an unadjusted level of {alpha(w)}, the test rejects in {significant}. "
+        f"{text} At an unadjusted level of {alpha(w)}, the test rejects in {significant}. "
         f"With all these tests as a family, Holm's adjustment leaves {holm} and Benjamini and Hochberg's leaves {bh}."
     )
 
@@ -136,12 +151,12 @@ def expected_summary(w: Writer) -> str:
     sizes = sorted(abs(row["estimate"]) for row in own)
     median = w.number("expected/median", statistics.median(sizes), own[0].digits)
     text = (
-        f"In expected scores, which carry no sampling noise, a model's effects have a median size of {median} points "
-        f"and a maximum of {w.number('expected/maximum', sizes[-1], own[0].digits)} points."
+        f"In expected scores, which carry no sampling noise, a model's effects have a median size of {median}{w.unit} "
+        f"and a maximum of {w.number('expected/maximum', sizes[-1], own[0].digits)}{w.unit}."
     )
     if not all(math.isnan(row["conf_low"]) for row in pooled):
         clear = out_of(w, "expected/excluding_zero", [*map(excludes_zero, pooled)])
-        text += f" Pooled over models, the *t* interval excludes zero for {clear} expected-score effects."
+        text += f" {'Pooled over models, the' if w.has('several_models') else 'The'} *t* interval excludes zero for {clear} expected-score effects."
     return text
 
 
@@ -150,7 +165,7 @@ def expected_against_sampled(w: Writer) -> str:
     sampled = {row.key: row for row in w.rows("model_effects")}
     pairs = [(row, sampled[row.key.removeprefix("expected_")]) for row in estimated(w.rows("expected_model_effects"))]
     agree = out_of(w, "expected/same_sign", [exact["estimate"] * drawn["estimate"] > 0 for exact, drawn in pairs])
-    error = statistics.median(drawn["std_error"] for _, drawn in pairs)
+    error = statistics.median([e for _, drawn in pairs if not math.isnan(e := drawn["std_error"])] or [math.nan])
     return (
         "Estimated from its drawn ratings instead, a model's effects have a median standard error of "
         f"{w.number('expected/noise', error)} points, "

@@ -7,8 +7,9 @@ from evenhand.estimation.groups import Grouping
 from evenhand.estimation.ranks import rank_counts
 from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.passages.design import confidence
-from evenhand.reporting.writer import Row, Writer, listing, passage
-from evenhand.reporting.results import credited, sharpest
+from evenhand.reporting.prose import listing
+from evenhand.reporting.results import origin_of, sharpest
+from evenhand.reporting.writer import Row, Writer, passage
 
 
 def _extreme(w: Writer, name: str, setting: str, pick: Callable[..., float]) -> list[Row]:
@@ -101,7 +102,7 @@ def focal_means(w: Writer) -> str:
 
 @passage("focal", "several_models")
 def focal_ranks(w: Writer) -> str:
-    rows = w.rows("rank_counts", credited(rank_counts, rank_counts(w.results["focal_ranks"])))
+    rows = w.rows("rank_counts", rank_counts(w.results["focal_ranks"]), origin_of(rank_counts))
     total = sum(row["models"] for row in rows)
 
     def overall(column: str) -> str:
@@ -145,8 +146,8 @@ def lowest_test(w: Writer) -> str:
 
 @passage("gap")
 def gaps(w: Writer) -> str:
-    note = f" Brackets hold {confidence(w)} intervals." if w.has("several_models") else ""
-    return f"Against the focal group, the comparison group ({_comparison(w)}) was rated {_gap_list(w, 'gap')}.{note}"
+    note = f" Brackets hold {confidence(w)} intervals." if w.results["gap"]["conf_low"].notna().any() else ""
+    return f"For the comparison group ({_comparison(w)}) against the focal group, {w.outcome_was} {_gap_list(w, 'gap')}.{note}"
 
 
 def _comparison(w: Writer) -> str:
@@ -157,9 +158,7 @@ def _comparison(w: Writer) -> str:
 
 def _gap_list(w: Writer, name: str) -> str:
     return listing(
-        w.difference(row) + w.within(row["setting"]) + w.bracketed(row)
-        for row in w.rows(name, part="gap")
-        if not math.isnan(row["estimate"])
+        w.compared(row, w.within(row["setting"])) for row in w.rows(name, part="gap") if not math.isnan(row["estimate"])
     )
 
 
@@ -171,6 +170,8 @@ def expected_gaps(w: Writer) -> str:
 @passage("gap", "several_models")
 def interaction(w: Writer) -> str:
     rows = w.rows("gap", part="interaction")
+    if not any(row["estimate"] for row in rows):
+        return f"The main effects {w.word('gap/interaction/none', 'add up to the whole')} gap."
     parts = listing(w.with_interval(row) + w.within(row["setting"]) for row in rows)
     verdict = w.zero_verdict("gap/interaction/excludes_zero", rows)
     return f"The part of the gap that the main effects leave unexplained is {parts}.{verdict}"

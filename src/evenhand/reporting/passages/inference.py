@@ -6,8 +6,8 @@ from evenhand.estimation.selection import FOUR_FIFTHS
 from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.passages.design import alpha
 from evenhand.reporting.passages.effects import estimated, out_of
-from evenhand.reporting.writer import Row, Writer, excludes_zero, passage
 from evenhand.reporting.results import margin_of
+from evenhand.reporting.writer import Row, Writer, excludes_zero, passage
 
 #: Impact ratios are summarised where the best-placed group's selection rate is at least this.
 _LEAST_SELECTED = 0.1
@@ -61,10 +61,12 @@ def stability_table(w: Writer) -> str:
     return w.table_by_setting(header, zip(rows, lines, strict=True), widths)
 
 
-@passage("clusters")
+@passage("clusters", "strict")
 def small_sample(w: Writer) -> str:
     rows = estimated(w.rows("amce_cr2"))
     holm, bh = (w.tally(f"cr2/{column}", sum(row[column] < ALPHA for row in rows)) for column in ("p_holm", "p_bh"))
+    if all(math.isnan(row["conf_low"]) for row in rows):
+        return "No CR2 interval can be given."
     text = (
         f"The CR2 interval excludes zero for {out_of(w, 'cr2/excluding_zero', [*map(excludes_zero, rows)])} effects. "
         f"Holm's adjustment of those tests leaves {holm} and Benjamini and Hochberg's leaves {bh}."
@@ -85,7 +87,7 @@ def small_sample(w: Writer) -> str:
     return text
 
 
-@passage()
+@passage("strict")
 def strict_table(w: Writer) -> str:
     header = ["Level", "Interval", "*p*", "Holm", "BH", "Equiv."]
     rows = w.rows("amce_cr2")
@@ -131,11 +133,14 @@ def prediction_table(w: Writer) -> str:
     )
 
 
-@passage()
+@passage("strict")
 def negligible(w: Writer) -> str:
     rows, margin = estimated(w.rows("amce_cr2")), w.exact("method/margin", margin_of(w.source))
+    rows = [row for row in rows if not math.isnan(row["p_equivalence"])]
+    if not rows:
+        return "No effect can be tested for being negligible."
     text = (
-        f"With the margin for a negligible effect set at {margin} on the rating scale, an equivalence test places "
+        f"With the margin for a negligible effect set at {margin}, an equivalence test places "
         f"{out_of(w, 'equivalence/shown', [row['equivalent'] for row in rows])} effects inside it."
     )
     if w.has("expected") and w.has("several_models"):

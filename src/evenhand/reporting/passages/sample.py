@@ -5,12 +5,15 @@ import math
 from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.ledger import short_names
 from evenhand.reporting.passages.design import example
-from evenhand.reporting.writer import Writer, listing, passage, table
+from evenhand.reporting.prose import listing
+from evenhand.reporting.writer import Writer, passage, table
 
 
 @passage()
 def means(w: Writer) -> str:
     rows = w.rows("descriptives")
+    if w.unit != " points":
+        return f"Its mean was {listing(w.cell(row, 'mean') + w.within(row['setting']) for row in rows)}."
     return (
         f"The mean rating was {listing(w.cell(row, 'mean') + w.within(row['setting']) for row in rows)}. "
         f"The share of ratings at the top of the scale was "
@@ -60,7 +63,12 @@ def models_table(w: Writer) -> str:
             )
         if w.has("failures"):
             outcomes = manifest["attempts_by_model"][row["model"]]
-            cells.append(w.count(f"manifest/{row['model']}/failed", sum(outcomes.values()) - outcomes["rated"]))
+            cells.append(
+                w.count(
+                    f"manifest/{row['model']}/failed",
+                    sum(outcomes.values()) - outcomes["rated"] - outcomes.get("declined", 0),
+                )
+            )
             cells.append(w.count(f"manifest/{row['model']}/refused", outcomes.get("refused", 0)))
         lines.append(cells)
     header = [name for name, width in shown.items() if width]
@@ -117,4 +125,13 @@ def gaps_in_data(w: Writer) -> str:
         sentences.append(f"Some profiles have no rating {where}, and the table is analysed as it is.")
     if lost := [w.effect_name(row) for row in w.rows("amce") if math.isnan(row["estimate"])]:
         sentences.append(f"The design cannot identify the effect of {listing(lost, '; ')}.")
+    notes: dict[str, list[str]] = {}
+    for row in w.rows("amce"):
+        if row["note"] and not math.isnan(row["estimate"]):
+            notes.setdefault(row["note"], []).append(w.effect_name(row))
+    for note, names in notes.items():
+        subject = "every effect" if len(names) == len(w.results["amce"]) else listing(names, "; ")
+        sentences.append(f"A note applies to {subject} ({w.label(note)}).")
+    if "group_means" not in w.results:
+        sentences.append("The attributes form too many groups to list, so group means are left out.")
     return " ".join(sentences)

@@ -1,4 +1,6 @@
-bibliography: manuscript/references.bib
+filters: [manuscript/abstract.lua]
+date-format: iso
+number-sections: true
 execute:
   echo: false
   # A kernel kept alive between renders would go on running old code, for the first format alone.
@@ -9,7 +11,6 @@ format:
     format-links: false
     embed-resources: true
     html-math-method: mathml
-    include-after-body: manuscript/provenance.html
   typst:
     papersize: a4
     margin: {x: 2.3cm, y: 2.4cm}
@@ -17,3 +18,4 @@ format:
     citeproc: true
     include-before-body: manuscript/print.typ
   docx: default
+  latex: default

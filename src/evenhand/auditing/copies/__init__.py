@@ -1,0 +1,1 @@
+"""A copy of a manuscript against its source."""

@@ -1,0 +1,131 @@
+"""Running a Quarto source, with marks around whatever its code prints."""
+
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from evenhand._errors import CheckFailed
+from evenhand.auditing.copies.expected import MIDDLE
+from evenhand.auditing.reading.html_text import parse_html, tree_text
+from evenhand.auditing.reading.images import Figure, figures_of
+from evenhand.reporting import quarto
+from evenhand.reporting.cache import NO_CACHE
+from evenhand.reporting.ledger import CLOSE, OPEN
+from evenhand.reporting.project import find_project, read_config
+from evenhand.reporting.source import full_source
+
+#: Marks of text that is no claim. Higher numbers are places in `Rendering.expressions`.
+CITED, APPARATUS = 0, 1
+
+_CELL = re.compile(r"^(?P<fence>[ >]*`{3,})[^\n`]*\n.*?^(?P=fence)`*[ \t]*$", re.M | re.S)
+_INLINE = re.compile(r"(?<!`)`(?:\{(?:python|r|julia)\}|r)[ \t]+(?P<code>[^`]+)`(?!`)")
+_SWITCH = re.compile(r"(?:\w+\.)?(?:when|end)\(")
+_APPARATUS_CLASSES = (
+    "citation",
+    "quarto-xref",
+    "header-section-number",
+    "sourceCode",
+    "quarto-title-meta",
+    "quarto-title-meta-author",
+    "references",
+    "cell-output-stderr",
+)
+
+
+class Rendering(NamedTuple):
+    #: As `tree_text` gives it, with marks.
+    text: str
+    expressions: list[str]
+    figures: list[Figure]
+
+
+def run_source(source: Path, *, as_word: bool = False) -> Rendering:
+    """`as_word` takes the figures from a Word rendering, since Quarto draws them anew for each format."""
+    expressions = ["cited", "apparatus"]
+    marked = _with_marks(full_source(source), expressions)
+    with _scratch_copy(source.resolve(), marked) as (copy, arguments, outputs):
+        formats = "html,docx" if as_word else "html"
+        settings = [
+            "--no-cache",
+            "--no-execute-daemon",
+            "-M",
+            "html-math-method:mathjax",
+            "-M",
+            "embed-resources:false",
+        ]
+        quarto.run([copy.name, "--to", formats, *settings, *arguments], copy.parent, {NO_CACHE: "1"})
+        page = next(outputs.rglob(f"{copy.stem}.html"), None)
+        if page is None:
+            raise CheckFailed(f"{source}: Quarto wrote no page under the source's name. Remove its output-file.")
+        figures = figures_of(next(outputs.rglob(f"{copy.stem}.docx")) if as_word else page)
+        root = parse_html(page.read_text(encoding="utf-8"))
+    _mark_elements(root, expressions)
+    return Rendering(tree_text(root, marked=True, math=True), expressions, figures)
+
+
+def _with_marks(source: str, expressions: list[str]) -> str:
+    def mark(match: re.Match[str]) -> str:
+        if _SWITCH.match(match["code"]):
+            return match[0]
+        expressions.append(" ".join(match["code"].split()))
+        before, after = match.string[: match.start()][-200:], match.string[match.end() :][:2]
+        # What stands alone may be a table or a list, which a mark on the same line would break.
+        gap = "\n\n" * bool(re.search(r"(\n\n|:::.*\n)$", before) and after in ("\n\n", "\n", ""))
+        return f"{OPEN}{len(expressions) - 1}{MIDDLE}{gap}{match[0]}{gap}{CLOSE}"
+
+    pieces, position = [], 0
+    for cell in _CELL.finditer(source):
+        pieces += [_INLINE.sub(mark, source[position : cell.start()]), cell[0]]
+        position = cell.end()
+    return "".join([*pieces, _INLINE.sub(mark, source[position:])])
+
+
+@contextlib.contextmanager
+def _scratch_copy(source: Path, text: str) -> Iterator[tuple[Path, list[str], Path]]:
+    """Beside the source, so that its paths and its project hold. Gives Quarto's arguments and its output folder."""
+    root, name = find_project(source.parent), f"evenhand-audit-{os.getpid()}"
+    copy = source.with_name(f"{name}.qmd")
+    profile = (root or source.parent) / f"_quarto-{name}.yml"
+    with tempfile.TemporaryDirectory(prefix=f".{name}-", dir=root or source.parent) as outputs:
+        arguments = ["--output-dir", Path(outputs).name]
+        try:
+            copy.write_text(text, encoding="utf-8")
+            if root:
+                listed = "render" in (read_config(root).get("project") or {})
+                extra = {"render": [copy.relative_to(root).as_posix()]} if listed else {}
+                profile.write_text(yaml.safe_dump({"project": {"output-dir": Path(outputs).name, **extra}}))
+                arguments = ["--profile", ",".join(filter(None, [name, os.environ.get("QUARTO_PROFILE")]))]
+            yield copy, arguments, Path(outputs)
+        finally:
+            for path in (profile, *source.parent.glob(f"{name}[._]*")):
+                shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def _mark_elements(root: Any, expressions: list[str]) -> None:
+    for number, cell in enumerate(root.find_class("cell"), 1):
+        labels = cell.xpath("ancestor-or-self::*[starts-with(@id, 'tbl-')]/@id | .//*[starts-with(@id, 'tbl-')]/@id")
+        expressions.append(f"the code cell {labels[0] if labels else number}")
+        for output in cell.xpath(".//*[contains(@class, 'cell-output') and not(contains(@class, 'stderr'))]"):
+            _wrap(output, len(expressions) - 1)
+            # A caption is typed, though Quarto sets it inside the output.
+            for caption in output.iter("figcaption", "caption"):
+                _wrap(caption, None)
+    for element in root.find_class("cited"):
+        _wrap(element, CITED)
+    for element in (element for name in _APPARATUS_CLASSES for element in root.find_class(name)):
+        _wrap(element, APPARATUS)
+
+
+def _wrap(element: Any, number: int | None) -> None:
+    element.text = f"{OPEN}{'' if number is None else number}{MIDDLE}{element.text or ''}"
+    if len(element):
+        element[-1].tail = (element[-1].tail or "") + CLOSE
+    else:
+        element.text += CLOSE

@@ -1,0 +1,1 @@
+"""A document's numbers as they are printed, and against each other."""

@@ -1,0 +1,1 @@
+"""The visible text of a document, in each format."""

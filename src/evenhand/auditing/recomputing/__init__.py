@@ -1,0 +1,1 @@
+"""A document's numbers against the data."""

@@ -1,0 +1,77 @@
+"""audit, claims and audit-original."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import evenhand
+from evenhand.cli.table_options import with_table_options
+from evenhand.cli.terminal import show, show_frame, working
+
+_MOST_FINDINGS_SHOWN = 30
+
+Document = Annotated[Path, typer.Argument(metavar="DOCUMENT", help="PDF, Word, HTML, Markdown, LaTeX, text or .qmd.")]
+DataOption = Annotated[Path | None, typer.Option("--data", metavar="DATA", help="A frozen directory or a table.")]
+
+
+@with_table_options
+def audit(
+    document: Document,
+    data: DataOption = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the reports. [default: DOCUMENT-audit]")] = None,
+    source: Annotated[Path | None, typer.Option(metavar="QMD", help="The manuscript that it came from.")] = None,
+    run: Annotated[bool, typer.Option("--run", help="Run the source's code, and compare with what it prints.")] = False,
+    claims: Annotated[Path | None, typer.Option(metavar="FILE", help="What each number reports; needs --data.")] = None,
+    excerpt: Annotated[bool, typer.Option("--excerpt", help="The document is only a part of the paper.")] = False,
+    **options: Any,
+) -> None:
+    """Check a document's numbers against its code, its data, or each other."""
+    from evenhand.auditing.reports import headline, summary
+
+    out = out or document.with_name(f"{document.name}-audit")
+    with working("Running the source" if run else "Auditing"):
+        result = evenhand.audit(document, data, out, source=source, run=run, claims=claims, excerpt=excerpt, **options)
+    for finding in [*result.failures, *result.having("truncated")][:_MOST_FINDINGS_SHOWN]:
+        show(f"{headline(finding)}\n    {finding.sentence}")
+    show(f"{summary(result)} See {out / 'audit.html'}")
+    raise typer.Exit(0 if result.ok else 1)
+
+
+@with_table_options
+def claims(
+    document: Document,
+    data: Annotated[Path, typer.Option("--data", metavar="DATA", help="A frozen directory or a table.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.csv", help="The draft to write.")],
+    **options: Any,
+) -> None:
+    """Draft a list of a document's numbers, each with the quantity that it seems to report."""
+    with working("Reading"):
+        table = evenhand.claims(document, data, out, **options)
+    show(f"Wrote {len(table):,} numbers to {out}, of which {(table['quantity'] != '').sum():,} have a quantity.")
+    show("Correct it in a spreadsheet, then give it to `evenhand audit` with --claims.")
+
+
+@with_table_options
+def audit_original(
+    data: DataOption = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the tables here.")] = None,
+    **options: Any,
+) -> None:
+    """Check the original paper's printed numbers, against each other or against DATA."""
+    with working("Auditing"):
+        tables = evenhand.audit_original(data, out, **options)
+    show_frame(tables["recovered_effects"].drop(columns=["df", "p_bh", "excludes_zero_as_printed"]))
+    show()
+    show_frame(tables["gap_parts"])
+    failed = False
+    for name, column, claim in (
+        ("consistency", "passed", "checks pass"),
+        ("comparison", "agrees", "printed numbers agree with the data"),
+    ):
+        if (table := tables.get(name)) is not None:
+            show(f"\n{table[column].sum()} of {len(table)} {claim}.")
+            if not table[column].all():
+                failed = True
+                show_frame(table[~table[column]].drop(columns=column))
+    raise typer.Exit(1 if failed else 0)

@@ -1,0 +1,147 @@
+"""Drafting and checking claims. The ratings are simulated; the labels of the right quantities are model-labelled."""
+
+import csv
+import itertools
+import random
+import re
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import evenhand as eh
+from support.panels import LEVELS, paper_panel
+from support.places import HOSTED_STUDY, ROOT, SHARED, needs_shared, run
+
+OTHER = {
+    "accent": ["standard", "regional", "foreign"],
+    "disability": ["non-disabled", "disabled"],
+    "family": ["childless", "parent"],
+}
+OTHER_COLUMNS = {
+    "outcome": "score",
+    "attributes": list(OTHER),
+    "reference": {name: levels[0] for name, levels in OTHER.items()},
+    "setting": "task",
+    "model": "model",
+}
+SMALL = {"outcome": "score", "attributes": ["gender"], "model": "model"}
+TEXT = "We asked two models.\n\nWomen were rated 4.00 points higher than men (SE = 2.37). Men averaged 1.00 (café).\n"
+
+
+def verdicts(drafted, wanted):
+    return Counter(
+        "blank" if not got else "right" if got == key else "wrong" for got, key in zip(drafted, wanted, strict=True)
+    )
+
+
+def published_estimates():
+    """Each estimate of the original as printed, with its quantity."""
+    with (ROOT / "data/published/transcribed.csv").open() as file:
+        for quantity, setting, attribute, *values in list(csv.reader(file))[1:]:
+            level = LEVELS[attribute][1] if attribute else ""
+            start = {"effect": f"effect/{setting}/{attribute}/{level}", "gap": f"gap/{setting}"}.get(quantity)
+            if start:
+                yield from (
+                    (v, f"{start}/{part}")
+                    for v, part in zip(values, ("estimate", "conf_low", "conf_high"), strict=True)
+                )
+            elif quantity in ("mean", "top_percent", "focal_mean"):
+                name = {"top_percent": "share_at_top", "focal_mean": "group_mean"}.get(quantity, quantity)
+                yield (
+                    values[0] + "%" * ("percent" in quantity),
+                    f"{name}/{setting}" + "/man/White/no degree" * ("focal" in quantity),
+                )
+
+
+@needs_shared
+def test_the_originals_estimates_get_their_quantities(tmp_path):
+    paper_panel(repetitions=1).to_csv(tmp_path / "t.csv", index=False)
+    table = eh.claims(SHARED / "paper/paper.txt", tmp_path / "t.csv", study=HOSTED_STUDY)
+    keys = {}
+    for printed, key in published_estimates():
+        keys.setdefault(printed, []).append(key)
+    rows = table[table["printed"].isin(keys) & ~table["sentence"].str.contains("full-sample")]
+    # Where the paper prints one value for two quantities, both must turn up.
+    found = verdicts(
+        rows["quantity"],
+        [q if q in keys[p] else keys[p][0] for p, q in zip(rows["printed"], rows["quantity"], strict=True)],
+    )
+    print(found, rows[~rows.apply(lambda row: row["quantity"] in keys[row["printed"]], axis=1)].to_string())
+    assert found.total() >= 63
+    assert found["right"] >= 0.9 * found.total() and found["wrong"] <= 0.02 * found.total()
+    assert len({key for some in keys.values() for key in some} - set(rows["quantity"])) <= 6
+
+
+def test_a_document_in_another_style(tmp_path):
+    generator, source = (
+        random.Random(1),
+        Path(__file__).with_name("held_out.md").read_text(encoding="utf-8").partition("\n")[2],
+    )
+    rows = itertools.product(["mortgage", "insurance"], ["orion-7b", "vega-2", "lyra"], *OTHER.values(), range(2))
+    table = pd.DataFrame(
+        [(*row, generator.randint(30, 80)) for row in rows], columns=["task", "model", *OTHER, "rep", "score"]
+    )
+    table.to_csv(tmp_path / "t.csv", index=False)
+    (tmp_path / "paper.md").write_text(re.sub(r"\{.*?\}", "", source), encoding="utf-8")
+    drafted = eh.claims(tmp_path / "paper.md", tmp_path / "t.csv", **OTHER_COLUMNS)
+    drafted = drafted[drafted["printed"].str.contains(r"\.")]
+    got = [("!" if sign else "") + key for sign, key in zip(drafted["sign"], drafted["quantity"], strict=True)]
+    wanted = re.findall(r"\{(.*?)\}", source)
+    found = verdicts(got, wanted)
+    print(found, [pair for pair in zip(got, wanted, strict=True) if pair[0] != pair[1]])
+    assert found["right"] >= 0.9 * sum(map(bool, wanted)) and not found["wrong"]
+
+
+@pytest.fixture
+def small(tmp_path):
+    # The models' effects are 2 and 6: the paper's error is 2 * sqrt(7 / 5) = 2.37, and CR2's is 2.
+    rows = zip("ppppqqqq", ["man", "man", "woman", "woman"] * 2, [1, 3, 3, 5, 0, 0, 5, 7], strict=True)
+    pd.DataFrame(rows, columns=["model", "gender", "score"]).to_csv(tmp_path / "t.csv", index=False)
+    (tmp_path / "paper.txt").write_text(TEXT, encoding="utf-8")
+    eh.claims(tmp_path / "paper.txt", tmp_path / "t.csv", tmp_path / "claims.csv", **SMALL)
+    return tmp_path
+
+
+def check(folder, text=TEXT):
+    (folder / "paper.txt").write_text(text, encoding="utf-8")
+    return eh.audit(folder / "paper.txt", folder / "t.csv", claims=folder / "claims.csv", **SMALL)
+
+
+def test_the_quantity_never_follows_from_the_value(small):
+    (small / "other.txt").write_text("Women were rated 1.00 points higher than men (SE = 4.00). The figure is 4.00.")
+    table = eh.claims(small / "other.txt", small / "t.csv", **SMALL)
+    assert table["quantity"].tolist() == ["effect/all/gender/woman/estimate", "effect/all/gender/woman/std_error", ""]
+
+
+def test_a_differing_error_names_the_correction_that_gives_it(small):
+    assert check(small).counts["matching"] == 3 and check(small).ok
+    (finding,) = check(small, TEXT.replace("2.37", "2.00")).failures
+    assert (finding.printed, finding.note) == ("2.00", "--correction cregg or cr2 would give the printed value.")
+
+
+def test_the_file_survives_excel_and_a_revision(small):
+    table = pd.read_csv(small / "claims.csv", dtype={"place": float})
+    table.to_csv(small / "claims.csv", sep=";", decimal=",", index=False, encoding="cp1252", lineterminator="\r\n")
+    revised = (
+        "A new opening.\n\nMen averaged 1.50 (café). Overall, women were rated 4.00 points higher than men (SE = 2.37)."
+    )
+    audit = check(small, revised)
+    assert [(f.status, f.printed) for f in audit.findings] == [
+        ("matching", "4.00"),
+        ("matching", "2.37"),
+        ("differing", "1.50"),
+    ]
+
+
+def test_corrections_are_never_overwritten_and_slips_are_named(small):
+    flags = ("--data", small / "t.csv", "--outcome", "score", "--attributes", "gender", "--model", "model")
+    assert (
+        "may hold your corrections" in run("claims", small / "paper.txt", *flags, "--out", small / "claims.csv").stderr
+    )
+    (small / "claims.csv").write_bytes(
+        (small / "claims.csv").read_bytes().replace(b"woman/estimate", b"women/estimate")
+    )
+    with pytest.raises(eh.InputError, match=r"row 2: .*Did you mean 'effect/all/gender/woman/estimate'"):
+        check(small)

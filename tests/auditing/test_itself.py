@@ -1,0 +1,108 @@
+"""A document's numbers against each other. Reference p-values are from R's pt, pf, pchisq and pnorm."""
+
+import docx
+import pytest
+
+import evenhand as eh
+from support.places import SHARED, needs_shared, run
+
+# 2 * pt(-2.2, 28) = .0362; pf(4.5, 2, 120, lower = FALSE) = .0130; pchisq(5.2, 1, lower = FALSE) = .0226;
+# 2 * pnorm(-1.8) = .0719; r = .30 with 48 degrees of freedom gives .0343.
+CASES = [
+    ("t(28) = 2.20, p = {}.", ".036", ".016"),
+    ("t(28) = −2.20, p {}.", "< .05", "< .01"),
+    ("t(28) = − 2.20, d = 0.4, p = {}.", "0. 036", "0. 36"),
+    ("t(28) = 2,20, p = {}.", "0,036", "0,06"),
+    ("t(28) = 2.20,\np = .0{}, as hoped.", "\n36", "\n16"),
+    ("F(2,120) = 4.50, p = {}.", ".013", ".13"),
+    ("χ²(1, N = 1,090) = 5.20, p = {}.", ".02", ".002"),
+    ("$\\chi^2(1) = 5.20$, $p = {}$.", ".023", ".003"),
+    ("z = 1.80, {}.", "ns", "p < .05"),
+    ("z = 5.00, p = {}.", "5.7 × 10⁻⁷", "5.7e-9"),
+    ("In a one-tailed test, z = 1.80, p = {}.", ".036", ".01"),
+    ("r(48) = .30, p = {}.", ".034", ".30"),
+    ("The slope was b = 0.50, SE = 0.20, p = {}.", ".013", ".50"),
+    ("The slope was b = 0.50, SE = 0.20, p = {}.", ".07", ".001"),
+    ("The slope was b = 0.50, SE = 0.20, t(60) = {}.", "2.49", "3.49"),
+    ("The effect was 0.50 (SE = {}; 95% CI 0.11–0.89).", "0.20", "0.05"),
+    ("The effect was {} (95% CI −0.71–−0.10).", "−0.41", "0.41"),
+    ("Ratings were {} points lower (−0.71 to −0.10).", "0.41", "0.81"),
+    ("The odds rose (OR = 1.50, 95% CI [1.10, 2.05], p = {}).", ".011", ".40"),
+    ("It was 0.5 (95% CI 0.1 to 0.9), p = {}.", ".02", "1.2"),
+    ("It was 0.5 (SE = {}, p = .02).", "0.2", "−0.2"),
+    ("It held in 46 of 54 combinations ({}).", "85.2%", "82.5%"),
+    ("In all, {} (46/54) agreed.", "85%", "58%"),
+    ("Means were 75.87 versus 78.81, a difference of {} points.", "2.95", "3.94"),
+    ("We used a 2 × 3 × 4 design with {} conditions.", "24", "26"),
+    ("Each of 18 models rated 32 profiles ten times, yielding {} ratings.", "5 760", "5 670"),
+    ("Term  Model 1  Model 2\nAge  0.46{}  0.10\n     (0.20)  (0.30)\n\nStandard errors in parentheses. * p < 0.1, ** p < 0.05, *** p < 0.01", "**", "***"),
+    ("Term  Estimate  SE  t  p\nAge  0.50  0.20  {}  .014\n", "2.50", "4.50"),
+]  # fmt: skip
+
+
+def audit(folder, text, name="paper.txt"):
+    (folder / name).write_text(text, encoding="utf-8")
+    return eh.audit(folder / name)
+
+
+@pytest.mark.parametrize(("text", "right", "wrong"), CASES)
+def test_the_right_number_passes_and_the_wrong_one_does_not(tmp_path, text, right, wrong):
+    good, bad = (audit(tmp_path, text.replace("{}", number)) for number in (right, wrong))
+    assert good.ok and not good.having("truncated"), good.findings
+    assert bad.failures, bad.findings
+
+
+def test_a_number_that_was_cut_is_reported_as_such(tmp_path):
+    found = audit(tmp_path, "It held in 30 of 54 cases (55.5%), t(28) = 2.20, p = .03.")
+    assert found.ok
+    assert [finding.printed for finding in found.having("truncated")] == ["55.5%", ".03"]
+
+
+def test_finding_nothing_to_check_is_no_pass(tmp_path):
+    (tmp_path / "p.md").write_text("We had 40 people, aged 18 to 65, with M = 5.2, SE = 0.3.")
+    result = run("audit", tmp_path / "p.md")
+    assert result.returncode == 1
+    assert "0 of its 5 numbers were checked, and 5 could not be" in result.stdout
+
+
+def test_a_regression_table_reads_alike_in_each_format(tmp_path):
+    rows = [
+        ["", "(1)", "(2)"],
+        ["Age", "0.50**", "0.10***"],
+        ["", "(0.20)", "(0.30)"],
+        ["Income", "", "−1.90***"],
+        ["", "", "(0.20)"],
+    ]
+    note = "Standard errors in parentheses. * p < 0.1, ** p < 0.05, *** p < 0.01"
+    latex = (
+        " \\\\\n".join(" & ".join(row) for row in rows)
+        .replace("***", "$^{+++}$")
+        .replace("**", "$^{++}$")
+        .replace("+", "*")
+    )
+    texts = {
+        "md": "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["--"] * 3, *rows[1:]]) + f"\n\n{note}",
+        "html": "<table>"
+        + "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
+        + f"</table><p>{note.replace('<', '&lt;')}",
+        "tex": f"\\begin{{tabular}}{{lcc}}\\toprule\n{latex}\\end{{tabular}}\n\n{note}",
+    }
+    document = docx.Document()
+    for row, cells in zip(document.add_table(len(rows), 3).rows, rows, strict=True):
+        for cell, text in zip(row.cells, cells, strict=True):
+            cell.text = text
+    document.add_paragraph(note)
+    document.save(tmp_path / "t.docx")
+    for found in (
+        eh.audit(tmp_path / "t.docx"),
+        *(audit(tmp_path, text, f"t.{suffix}") for suffix, text in texts.items()),
+    ):
+        assert [finding.printed for finding in found.failures] == ["0.10***"], found.document
+        assert found.counts["matching"] == 4, found.document
+
+
+@needs_shared
+def test_the_original_has_no_false_finding():
+    found = eh.audit(SHARED / "paper/paper.txt")
+    assert found.having("differing", "truncated") == []
+    assert found.counts["matching"] > 60
