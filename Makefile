@@ -17,23 +17,20 @@ test: .venv/.quarto
 
 audit: paper
 	$(BIN)/evenhand audit paper.qmd --out _output/paper.qmd-audit
-	for format in html pdf docx; do $(BIN)/evenhand audit _output/paper.$$format --data data/open-models || exit; done
+	for format in html pdf docx tex; do $(BIN)/evenhand audit _output/paper.$$format --source paper.qmd --run || exit; done
 
-# mypy and import-linter cannot follow the package mapping, so they read an installed copy.
 check: .venv/.check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf build/typed build/lib
-	$(INSTALL) --no-deps --target build/typed .
-	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy -p evenhand
-	cd build/typed && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 parity: .venv/.r
 	$(BIN)/pytest -m r
 
 test-local: .venv/.quarto .venv/.local
 	$(LOCAL)/python -m pip install --quiet --no-deps --editable . # other checkouts share this environment
-	$(LOCAL)/pytest -m local tests/test_local.py tests/test_docs.py
+	$(LOCAL)/pytest -m local tests/collection/test_local.py tests/cli/test_docs.py
 
 test-browser: .venv/.quarto
 	$(BIN)/pytest -m browser
@@ -42,7 +39,7 @@ test-install: .venv/.quarto
 	$(BIN)/pytest -m install
 
 bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
-	for name in estimation intervals throughput scaling crashes mutation render; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in commands planning intervals names throughput scaling crashes mutation consistency render; do $(BIN)/python benchmarks/$$name.py || exit; done
 	$(LOCAL)/python benchmarks/local_models.py
 
 .venv/.ready: pyproject.toml constraints.txt
@@ -59,7 +56,7 @@ bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
 	touch $@
 
 .venv/.r: .venv/.ready
-	sh scripts/provide.sh Rscript r-base r-fixest r-sandwich r-estimatr r-survey r-metafor
+	sh scripts/provide.sh Rscript r-base r-fixest r-sandwich r-estimatr r-survey r-metafor r-data.table r-rmarkdown
 	touch $@
 
 .venv/.local: .venv/.ready
@@ -70,5 +67,5 @@ bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
 
 .venv/.peer: .venv/.ready
 	$(PYTHON) -m venv $(TOOLS)/peer
-	$(TOOLS)/peer/bin/python -m pip install --quiet inspect-ai==0.3.298 openai
+	$(TOOLS)/peer/bin/python -m pip install --quiet inspect-ai==0.3.298 openai statcheck==0.0.7 'pandas<3'
 	touch $@

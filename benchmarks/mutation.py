@@ -1,41 +1,48 @@
-"""Mutate each claim of the paper in turn, in each format's extracted text, and count what the audit catches."""
+"""Mutate the numbers of our paper and of a plain pandas manuscript, in each format, and count what the audit catches.
+
+The edits are made in the text read from each file. A catch is an alarm on the edited sentence or row.
+An argument limits the run to that many mutations of each document, drawn with a fixed seed.
+"""
 
 import functools
 import multiprocessing
+import random
+import shutil
+import sys
 import tempfile
 from collections import Counter
+from pathlib import Path
 
-import harness  # noqa: F401
+from harness import ROOT
 
-import evenhand
+from evenhand.auditing.copies.comparing import Comparer
+from evenhand.auditing.copies.running import run_source
 from evenhand.auditing.reading.documents import read_document
-from evenhand.auditing.copies.matching import Matcher
-from evenhand.reporting import project
-from support.mutations import alarms, apply, markdown_paper, mutations
-from support.places import SHIPPED_DATA
-
-paper = evenhand.ledger(SHIPPED_DATA)
-matcher = Matcher(project.SOURCE.read_text(encoding="utf-8"), paper)
+from evenhand.reporting import quarto
+from support.mutations import alarms, apply, is_caught, mutations
 
 
-def is_caught(text, mutation):
-    return bool(alarms(matcher.check(apply(text, mutation[1]))))
+def caught(text, mutation):
+    return is_caught(mutation, comparer.check(apply(text, mutation)))
 
 
-with tempfile.TemporaryDirectory() as folder, multiprocessing.get_context("fork").Pool() as pool:
-    for document in [*evenhand.report(SHIPPED_DATA, folder), markdown_paper(paper, folder)]:
-        text = read_document(document)
-        clean = matcher.check(text)
-        planned = list(mutations(text, clean))
-        verdicts = pool.map(functools.partial(is_caught, text), planned)
-        made = Counter(kind for kind, _ in planned)
-        missed = [mutation for mutation, caught in zip(planned, verdicts, strict=True) if not caught]
-        tallies = ", ".join(
-            f"{kind} {count - sum(m[0] == kind for m in missed)}/{count}" for kind, count in made.items()
-        )
-        print(
-            f"{document.suffix}: {len(clean)} claims, {len(alarms(clean))} false alarms; caught {tallies}",
-            *missed,
-            sep="\n  ",
-            flush=True,
-        )
+failed = False
+with tempfile.TemporaryDirectory() as scratch:
+    plain = Path(shutil.copy(ROOT / "tests/fixtures/manuscripts/pandas.qmd", scratch))
+    for source, outputs in ((plain, plain.parent), (ROOT / "paper.qmd", ROOT / "_output")):
+        quarto.run([source.name], source.parent)
+        comparer = Comparer(run_source(source))
+        for suffix in quarto.FORMATS:
+            text = read_document(outputs / f"{source.stem}.{suffix}", math=True)
+            false_alarms, possible = alarms(comparer.check(text)), list(mutations(text))
+            planned = random.Random(1).sample(possible, min(len(possible), int([*sys.argv, 10**9][1])))
+            with multiprocessing.get_context("fork").Pool() as pool:
+                verdicts = pool.map(functools.partial(caught, text), planned)
+            missed = [mutation for mutation, verdict in zip(planned, verdicts, strict=True) if not verdict]
+            made, lost = (Counter(mutation.kind for mutation in some) for some in (planned, missed))
+            tallies = ", ".join(f"{kind} {made[kind] - lost[kind]}/{made[kind]}" for kind in sorted(made))
+            print(f"{source.stem}.{suffix}: {len(false_alarms)} false alarms; of {len(possible)}, caught {tallies}", flush=True)
+            for mutation in missed:
+                print("  ", mutation, repr(text[mutation.edits[0][0] - 40 : mutation.edits[0][0] + 30]))
+            failed |= bool(missed or false_alarms)
+sys.exit(failed)

@@ -1,7 +1,8 @@
-"""`quarto render` of the paper, beside a one-figure document in the same three formats."""
+"""`quarto render` of the paper, beside a one-figure document in the same four formats."""
 
 import shutil
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
@@ -13,6 +14,7 @@ format:
   html: {embed-resources: true}
   typst: default
   docx: default
+  latex: default
 execute: {daemon: false}
 ---
 
@@ -26,7 +28,7 @@ plt.plot([1, 2, 3]);
 times = {"one figure": [], "paper, nothing cached": [], "paper, cached": []}
 with tempfile.TemporaryDirectory() as folder:
     (Path(folder) / "one.qmd").write_text(ONE_FIGURE)
-    for _ in range(3):
+    for _ in range(int([*sys.argv, 3][1])):
         times["one figure"].append(measure(["quarto", "render", "one.qmd"], cwd=folder)[0])
         shutil.rmtree(ROOT / "_cache", ignore_errors=True)
         for name in list(times)[1:]:

@@ -199,7 +199,7 @@ class Pairing:
         paired = {slot.index for slot in ours.slots if slot in self._pairs}
         for mention, (index, *_) in ours.unit.results.items():
             claim, token = mention.claim, ours.tokens[index]
-            if index in paired or claim.kind == "cited":
+            if index in paired or (claim.kind == "cited" and not homes):
                 continue
             if token.kind != "number":
                 seen = {
@@ -216,8 +216,9 @@ class Pairing:
                     continue
             record = Recorder(ours.unit.text, ours.tokens)
             record.add("absent" if excerpt and not homes else "dropped", [], claim)
-            low, high = zip(*(home.span for home in homes or [ours]), strict=True)
-            span = min(*low, *ours.span[: ours.unit.is_row]), max(*high, *ours.span[1 : 1 + ours.unit.is_row], 0)
+            # Rows look so much alike that the gap is the surer guide to where one was.
+            spans = [each.span for each in (*homes, *[ours] * (ours.unit.is_row or not homes))]
+            span = min(low for low, _ in spans), max(high for _, high in spans)
             yield replace(record.findings[0], position=span[0], span=span)
 
 

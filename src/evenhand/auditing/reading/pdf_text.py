@@ -67,7 +67,8 @@ def _separator(line: _Line, following: _Line) -> str:
 
 def _body_lines(page: Any, math: bool) -> list[_Line]:
     holder = page.get_textpage()
-    handle, box, x, y = holder.raw, raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+    handle, box = holder.raw, raw.FS_RECTF()
+    x, y, ink = (ctypes.c_double() for _ in range(3))
     characters = [chr(raw.FPDFText_GetUnicode(handle, index)) for index in range(holder.count_chars())]
     has_formulae, font = any(c > "\ud7ff" for c in characters), ctypes.create_string_buffer(128)
     lines: list[_Line] = []
@@ -89,7 +90,9 @@ def _body_lines(page: Any, math: bool) -> list[_Line]:
         line.formula_characters += bool(in_formula)
         if in_formula and not math and text not in "−<>":
             text = ""
-        if y.value - line.baseline > 0.2 * line.size:
+        # A font's own superscripts stand on the baseline, and only their ink is raised.
+        has_ink = text.isdigit() and raw.FPDFText_GetCharBox(handle, index, x, x, ink, x)
+        if max(y.value, ink.value if has_ink else y.value) - line.baseline > 0.2 * line.size:
             text = raised(text)
         elif line.baseline - y.value > 0.2 * size and size > 1.15 * line.size:
             # The line began with a raised mark, as a footnote does.

@@ -1,0 +1,143 @@
+"""Copies of a manuscript that knows nothing of evenhand, against what its code prints."""
+
+import shutil
+import zipfile
+
+import docx
+import pytest
+
+import evenhand as eh
+from evenhand.auditing.copies.comparing import Comparer
+from evenhand.auditing.copies.running import run_source
+from evenhand.auditing.reading.documents import read_document
+from evenhand.reporting import quarto
+from support.mutations import alarms, apply, is_caught, mutations
+from support.places import ROOT, run
+
+MANUSCRIPTS = ROOT / "tests/fixtures/manuscripts"
+MEANS = "The mean wait was 25.88 minutes in the north and 30.29 minutes in the south."
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pandas")
+    shutil.copy(MANUSCRIPTS / "pandas.qmd", folder)
+    quarto.run(["pandas.qmd"], folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def comparer(folder):
+    before = set(folder.iterdir())
+    comparer = Comparer(run_source(folder / "pandas.qmd"))
+    assert {path.name for path in set(folder.iterdir()) - before} <= {".quarto"}
+    return comparer
+
+
+@pytest.mark.parametrize("suffix", ["html", "pdf", "docx", "tex"])
+def test_a_clean_copy_passes_and_every_mutation_is_caught_in_place(folder, comparer, suffix):
+    text = read_document(folder / f"pandas.{suffix}", math=True)
+    clean = comparer.check(text)
+    assert [(f.status, f.printed) for f in clean if f.status != "matching"] == [("cited", "12.5")], text
+    planned = list(mutations(text))
+    assert len(planned) > 100
+    assert [m for m in planned if not is_caught(m, comparer.check(apply(text, m)))] == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "statuses"),
+    [
+        ("Patients waited 25.88 minutes on average at the north clinic, against 30.29 at the south one.", []),
+        ("In the south the mean wait was 30.29 minutes, and in the north it was 25.88.", []),
+        ("The mean wait was 25.9 minutes in the north. In the south it was 30.29 minutes.", []),
+        ("Mean waits in the north and south were 25.88 and 30.29 minutes, respectively.", []),
+        ("In the south the mean wait was 25.88 minutes, and in the north it was 30.29.", ["differing", "differing"]),
+        ("Patients waited 25.38 minutes on average at the north clinic, against 30.29 at the south one.", ["differing"]),
+        ("The mean wait was 25.88 minutes in the north and longer in the south.", ["dropped"]),
+        (MEANS + " It was 41.5 in the west.", ["untraced"]),
+        ("", ["dropped", "dropped"]),
+    ],
+)
+def test_rewording_is_no_finding_and_a_wrong_number_in_it_is(folder, comparer, sentence, statuses):
+    text = read_document(folder / "pandas.html", math=True)
+    assert MEANS in text
+    assert [finding.status for finding in alarms(comparer.check(text.replace(MEANS, sentence)))] == statuses
+
+
+def test_an_edited_word_file_names_the_expression_and_the_stale_figure(folder, tmp_path):
+    document = docx.Document(folder / "pandas.docx")
+    for part in (part for paragraph in document.paragraphs for part in paragraph.runs):
+        part.text = part.text.replace("25.88", "25.58") if "25.88" in part.text else part.text
+    document.save(tmp_path / "edited.docx")
+    source = shutil.copy(folder / "pandas.qmd", tmp_path)
+    audit = eh.audit(tmp_path / "edited.docx", source=source, run=True)
+    (finding,) = audit.failures
+    assert (finding.printed, finding.computed, finding.key) == ("25.58", "25.88", "f\"{means['north']:.2f}\"")
+    assert [f.status for f in audit.findings if f.key == "figure"] == ["matching"]
+
+
+def test_a_stale_figure_is_caught(folder, tmp_path):
+    (tmp_path / "new.qmd").write_text((folder / "pandas.qmd").read_text().replace("means.plot", "(means + [0, 0.3, 0]).plot"))
+    result = run("audit", folder / "pandas.html", "--source", tmp_path / "new.qmd", "--run", "--out", tmp_path)
+    assert result.returncode == 1
+    assert "differing: figure" in result.stdout and "Mean waits" in result.stdout and "1 differing" in result.stdout
+
+
+def test_without_run_nothing_is_executed(folder, tmp_path):
+    (tmp_path / "p.qmd").write_text(f"```{{python}}\nopen({str(tmp_path / 'ran')!r}, 'w')\n```\n")
+    result = run("audit", folder / "pandas.html", "--source", tmp_path / "p.qmd", "--out", tmp_path)
+    assert (result.returncode, (tmp_path / "ran").exists()) == (2, False) and "--run" in result.stderr
+
+
+@pytest.mark.r
+def test_inline_r(tmp_path):
+    source = shutil.copy(MANUSCRIPTS / "base_r.qmd", tmp_path)
+    (tmp_path / "copy.md").write_text("The 50 cars stopped in 34 feet on average.\n\n| speed | dist |\n|--|--|\n| 4 | 2 |\n| 4 | 10 |\n")
+    audit = eh.audit(tmp_path / "copy.md", source=source, run=True)
+    assert [(f.printed, f.computed, f.key) for f in audit.failures] == [("34", "43", "round(mean(cars$dist), 1)")]
+    assert audit.counts["matching"] == 5
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    root = tmp_path_factory.mktemp("project")
+    eh.init(root)
+    shutil.copytree(ROOT / "tests/fixtures/format-2", root / "data")
+    quarto.run([], root)
+    return root
+
+
+@pytest.mark.parametrize("suffix", ["html", "pdf", "docx", "tex"])
+def test_the_starter_has_its_front_matter_in_each_format(project, suffix):
+    text = read_document(project / f"_output/paper.{suffix}", math=True)
+    opening = text[: text.index("Introduction")] + (project / "_output/paper.tex").read_text() * (suffix == "tex")
+    for phrase in ("Your name", "Your institution", "We asked one language model", "20"):
+        assert phrase in opening
+    if suffix == "docx":
+        assert 'w:val="Abstract"' in zipfile.ZipFile(project / "_output/paper.docx").read("word/document.xml").decode()
+
+
+def test_the_unedited_starter_is_audited_from_its_data_alone(project):
+    audit = eh.audit(project / "_output/paper.pdf", project / "data")
+    assert audit.ok and audit.counts["cited"] == 1, audit.failures
+
+
+def test_a_bundle_renders_the_authors_own_paper(project, tmp_path):
+    root = shutil.copytree(project, tmp_path / "project")
+    (root / "mine.py").write_text("import pytest\nANSWER = 6 * 7\n")
+    (root / ".env").write_text("SECRET=1")
+    with (root / "manuscript/paper.qmd").open("a") as file:
+        file.write('\nThe answer is `{python} __import__("mine").ANSWER`.\n')
+    zipfile.ZipFile(eh.bundle(root / "data", tmp_path / "b.zip")).extractall(tmp_path / "empty")
+    assert not {".env", "_output", "_cache"} & {path.name for path in (tmp_path / "empty").iterdir()}
+    assert "pytest==" in (tmp_path / "empty/requirements.txt").read_text()
+    assert "The answer is 42." in read_document(quarto.render(tmp_path / "empty", ["docx"])[0])
+
+
+@pytest.mark.parametrize(
+    "text", ['```{python}\nimport evenhand as eh\neh.require([True, False], "It is the largest.")\n```\n', '```{python}\nimport evenhand as eh\n```\n\nSo `{python} eh.require(False, "It is the largest.")`.\n']
+)  # fmt: skip
+def test_a_guard_stops_the_render_and_names_the_sentence(tmp_path, text):
+    (tmp_path / "p.qmd").write_text(text)
+    with pytest.raises(eh.CheckFailed, match=r"no longer bear out this sentence: It is the largest\."):
+        quarto.run(["p.qmd", "--to", "html", "--no-execute-daemon"], tmp_path)
