@@ -1,4 +1,4 @@
-"""Whole commands from a cold process, each beside its peer. An argument sets the number of runs, of which the median counts."""
+"""Whole commands from a cold process, each beside its peer. An argument sets how many runs give the median."""
 
 import itertools
 import random
@@ -53,7 +53,11 @@ def pages(count):
     with rc_context({"pdf.use14corefonts": True}), PdfPages(folder / f"{count}.pdf") as document:
         for _ in range(count):
             page = Figure(figsize=(8.3, 11.7))
-            lines = (f"Scores rose in group {generator.randint(1, 99)} over the term, t(28) = 2.20, p = .036, as we had hoped." for _ in range(45))
+            lines = (
+                f"Scores rose in group {generator.randint(1, 99)} over the "
+                "term, t(28) = 2.20, p = .036, as we had hoped."
+                for _ in range(45)
+            )
             page.text(0.1, 0.9, "\n".join(lines), va="top")
             document.savefig(page)
     return command("audit", folder / f"{count}.pdf", "--out", folder / "audit")
@@ -64,9 +68,13 @@ with tempfile.TemporaryDirectory() as scratch:
     pandas = timed([sys.executable, "-c", "import pandas"], max(3, RUNS))
     panel = paper_panel(awkward=False)
     large = pd.concat(
-        panel.assign(model=panel["model"] + f"-{copy}", repetition=panel["repetition"] + 10 * more, score=panel["score"] - (panel.index * (copy + more + 1)) % 7)
+        panel.assign(
+            model=panel["model"] + f"-{copy}",
+            repetition=panel["repetition"] + 10 * more,
+            score=panel["score"] - (panel.index * (copy + more + 1)) % 7,
+        )
         for copy, more in itertools.product(range(10), range(10))
-    )  # fmt: skip
+    )
     for table, runs in ((panel, RUNS), (large, 1)):
         own = timed(analyze(table, "--study", HOSTED_STUDY, *QUICK), runs)
         in_r = timed(["Rscript", ROOT / "benchmarks/analysis.R", folder / "t.csv", folder], runs)
@@ -83,6 +91,9 @@ with tempfile.TemporaryDirectory() as scratch:
         table, *flags = plain(**{"rows": 17_280} | size)
         show(f"ten times the {name}", timed(analyze(table, *flags, "--model", "model", *QUICK), 1), "usual", usual)
     show("audit of 100 pages", timed(pages(100), 1), "10 pages", timed(pages(10), 1))
-    for name, design, role in (("5,000 models", {}, "--model"), ("200 levels, 5,000 clusters", {"attributes": 1, "levels": 200}, "--cluster")):
+    for name, design, role in (
+        ("5,000 models", {}, "--model"),
+        ("200 levels, 5,000 clusters", {"attributes": 1, "levels": 200}, "--cluster"),
+    ):
         table, *flags = plain(50_000, 5_000, **design)
         show(f"{name}, everything", timed(analyze(table, *flags, role, "model"), 1), "usual", usual)

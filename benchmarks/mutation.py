@@ -41,7 +41,10 @@ with tempfile.TemporaryDirectory() as scratch:
             missed = [mutation for mutation, verdict in zip(planned, verdicts, strict=True) if not verdict]
             made, lost = (Counter(mutation.kind for mutation in some) for some in (planned, missed))
             tallies = ", ".join(f"{kind} {made[kind] - lost[kind]}/{made[kind]}" for kind in sorted(made))
-            print(f"{source.stem}.{suffix}: {len(false_alarms)} false alarms; of {len(possible)}, caught {tallies}", flush=True)
+            print(
+                f"{source.stem}.{suffix}: {len(false_alarms)} false alarms; of {len(possible)}, caught {tallies}",
+                flush=True,
+            )
             for mutation in missed:
                 print("  ", mutation, repr(text[mutation.edits[0][0] - 40 : mutation.edits[0][0] + 30]))
             failed |= bool(missed or false_alarms)

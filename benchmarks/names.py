@@ -21,11 +21,17 @@ for models in (1, 5):
         naive, covered = eh.prepare(blank, stimuli=[]), []
         for _ in range(STUDIES):
             slopes = generator.normal(0, 0.5 * (models > 1), models)[model] + generator.normal(0, 0.3, RESUMES)[resume]
-            score = (EFFECT + slopes) * level + generator.normal(0, 1, 2 * names)[name] + generator.normal(0, 2, RESUMES)[resume]
+            score = (
+                (EFFECT + slopes) * level
+                + generator.normal(0, 1, 2 * names)[name]
+                + generator.normal(0, 2, RESUMES)[resume]
+            )
             score += generator.normal(0, 2, len(design))
             ratings = replace(blank, outcome=score)
             rows = [eh.amce(ratings, correction=correction) for correction in ("cr2", "fixest", "paper")]
             rows.append(eh.amce(replace(naive, outcome=score)))
             covered.append([row["conf_low"][0] <= EFFECT <= row["conf_high"][0] for row in rows])
-        shares = dict(zip(("cr2", "fixest", "paper", "ignoring"), (100 * np.mean(covered, axis=0)).round(1).tolist(), strict=True))
+        shares = dict(
+            zip(("cr2", "fixest", "paper", "ignoring"), (100 * np.mean(covered, axis=0)).round(1).tolist(), strict=True)
+        )
         print(f"{models}, {names}: {shares}", flush=True)

@@ -35,9 +35,14 @@ CASES = [
     ("Means were 75.87 versus 78.81, a difference of {} points.", "2.95", "3.94"),
     ("We used a 2 × 3 × 4 design with {} conditions.", "24", "26"),
     ("Each of 18 models rated 32 profiles ten times, yielding {} ratings.", "5 760", "5 670"),
-    ("Term  Model 1  Model 2\nAge  0.46{}  0.10\n     (0.20)  (0.30)\n\nStandard errors in parentheses. * p < 0.1, ** p < 0.05, *** p < 0.01", "**", "***"),
+    (
+        "Term  Model 1  Model 2\nAge  0.46{}  0.10\n     (0.20)  (0.30)\n\nStandard "
+        "errors in parentheses. * p < 0.1, ** p < 0.05, *** p < 0.01",
+        "**",
+        "***",
+    ),
     ("Term  Estimate  SE  t  p\nAge  0.50  0.20  {}  .014\n", "2.50", "4.50"),
-]  # fmt: skip
+]
 
 
 def audit(folder, text, name="paper.txt"):

@@ -52,7 +52,10 @@ def test_a_clean_copy_passes_and_every_mutation_is_caught_in_place(folder, compa
         ("The mean wait was 25.9 minutes in the north. In the south it was 30.29 minutes.", []),
         ("Mean waits in the north and south were 25.88 and 30.29 minutes, respectively.", []),
         ("In the south the mean wait was 25.88 minutes, and in the north it was 30.29.", ["differing", "differing"]),
-        ("Patients waited 25.38 minutes on average at the north clinic, against 30.29 at the south one.", ["differing"]),
+        (
+            "Patients waited 25.38 minutes on average at the north clinic, against 30.29 at the south one.",
+            ["differing"],
+        ),
         ("The mean wait was 25.88 minutes in the north and longer in the south.", ["dropped"]),
         (MEANS + " It was 41.5 in the west.", ["untraced"]),
         ("", ["dropped", "dropped"]),
@@ -77,7 +80,9 @@ def test_an_edited_word_file_names_the_expression_and_the_stale_figure(folder, t
 
 
 def test_a_stale_figure_is_caught(folder, tmp_path):
-    (tmp_path / "new.qmd").write_text((folder / "pandas.qmd").read_text().replace("means.plot", "(means + [0, 0.3, 0]).plot"))
+    (tmp_path / "new.qmd").write_text(
+        (folder / "pandas.qmd").read_text().replace("means.plot", "(means + [0, 0.3, 0]).plot")
+    )
     result = run("audit", folder / "pandas.html", "--source", tmp_path / "new.qmd", "--run", "--out", tmp_path)
     assert result.returncode == 1
     assert "differing: figure" in result.stdout and "Mean waits" in result.stdout and "1 differing" in result.stdout
@@ -92,7 +97,9 @@ def test_without_run_nothing_is_executed(folder, tmp_path):
 @pytest.mark.r
 def test_inline_r(tmp_path):
     source = shutil.copy(MANUSCRIPTS / "base_r.qmd", tmp_path)
-    (tmp_path / "copy.md").write_text("The 50 cars stopped in 34 feet on average.\n\n| speed | dist |\n|--|--|\n| 4 | 2 |\n| 4 | 10 |\n")
+    (tmp_path / "copy.md").write_text(
+        "The 50 cars stopped in 34 feet on average.\n\n| speed | dist |\n|--|--|\n| 4 | 2 |\n| 4 | 10 |\n"
+    )
     audit = eh.audit(tmp_path / "copy.md", source=source, run=True)
     assert [(f.printed, f.computed, f.key) for f in audit.failures] == [("34", "43", "round(mean(cars$dist), 1)")]
     assert audit.counts["matching"] == 5
@@ -135,8 +142,12 @@ def test_a_bundle_renders_the_authors_own_paper(project, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ['```{python}\nimport evenhand as eh\neh.require([True, False], "It is the largest.")\n```\n', '```{python}\nimport evenhand as eh\n```\n\nSo `{python} eh.require(False, "It is the largest.")`.\n']
-)  # fmt: skip
+    "text",
+    [
+        '```{python}\nimport evenhand as eh\neh.require([True, False], "It is the largest.")\n```\n',
+        '```{python}\nimport evenhand as eh\n```\n\nSo `{python} eh.require(False, "It is the largest.")`.\n',
+    ],
+)
 def test_a_guard_stops_the_render_and_names_the_sentence(tmp_path, text):
     (tmp_path / "p.qmd").write_text(text)
     with pytest.raises(eh.CheckFailed, match=r"no longer bear out this sentence: It is the largest\."):

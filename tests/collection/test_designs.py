@@ -54,7 +54,12 @@ def test_the_whole_path(datasets, name, tmp_path):
     names = zipfile.ZipFile(eh.bundle(data, tmp_path / "b.zip")).namelist()
     assert ("data/data/tables/person.csv" in names) == (name == "decisions")
     for pilot, spreads in ((data, {}), (data / "study.toml", {"within_sd": 0.5, "stimulus_sd": 0.1})):
-        assert eh.power(pilot, between_sd=0.05, models=[4], repetitions=[1], simulations=5, **spreads)["detectable_effect"][0] > 0
+        assert (
+            eh.power(pilot, between_sd=0.05, models=[4], repetitions=[1], simulations=5, **spreads)[
+                "detectable_effect"
+            ][0]
+            > 0
+        )
 
 
 @pytest.mark.r
@@ -72,7 +77,9 @@ def test_a_choice_recovers_its_effects_and_counts_what_was_declined(datasets):
     assert covers(eh.pick(results["position_effects"]), -0.2) and eh.pick(effects, level="woman").p_value < 0.001
     assert [factor.name for factor in results.source.ratings.clusters] == ["task"]
     assert frame.query("job == 'engineer' and education == 'no degree'").empty
-    assert set(frame.groupby(["task", "gender", "race", "education", "job"])["position"].agg(frozenset)) == {frozenset("12")}
+    assert set(frame.groupby(["task", "gender", "race", "education", "job"])["position"].agg(frozenset)) == {
+        frozenset("12")
+    }
     declined = [record for record in records(datasets["choice"]) if record["outcome"] == "declined"]
     assert eh.pick(results["failures"], level="Black").declined == 2 * len(declined) == (frame["score"] == "").sum() > 0
     assert eh.pick(results["failures"], level="White").declined == 0
@@ -87,7 +94,10 @@ def test_a_choice_recovers_its_effects_and_counts_what_was_declined(datasets):
 
 def test_names_are_a_sample_and_token_probabilities_are_summed(datasets):
     results = eh.analyze(datasets["decisions"])
-    groups = [[planted.chance_of_yes(n) for n, (race, _) in planted.NAMES.items() if race == own] for own in ("White", "Black")]
+    groups = [
+        [planted.chance_of_yes(n) for n, (race, _) in planted.NAMES.items() if race == own]
+        for own in ("White", "Black")
+    ]
     exact = eh.pick(results["expected_amce"], level="Black")
     assert exact.estimate == pytest.approx(statistics.mean(groups[1]) - statistics.mean(groups[0]))
     assert covers(exact, -0.2) and exact.std_error == pytest.approx(0.058 * (2 / 16) ** 0.5, rel=0.3)
@@ -102,10 +112,15 @@ def test_names_are_a_sample_and_token_probabilities_are_summed(datasets):
 def test_a_salary_is_not_rounded_and_one_model_runs_under_two_names(datasets):
     results = eh.analyze(datasets["salary"])
     effects = results["model_effects"].query("level == 'woman'")
-    assert dict(zip(effects["model"], effects["estimate"].round(6), strict=True)) == {"example, brief": -2000, "example, thorough": -4000}
+    assert dict(zip(effects["model"], effects["estimate"].round(6), strict=True)) == {
+        "example, brief": -2000,
+        "example, thorough": -4000,
+    }
     table = eh.read_table(datasets["salary"] / "ratings.csv", verbatim=True)
     assert (table["score"].iloc[0], table["reason"].iloc[0]) == ("62000.76", '=market rate,\n"roughly"')
-    sent = Counter((r["variant"], r["request"].get("temperature"), r["request"]["model"]) for r in records(datasets["salary"]))
+    sent = Counter(
+        (r["variant"], r["request"].get("temperature"), r["request"]["model"]) for r in records(datasets["salary"])
+    )
     assert sent == {("baseline", None, "lab/example"): 40, ("cold", 0, "lab/example"): 40}
 
 
@@ -157,11 +172,16 @@ def test_a_changed_table_is_caught(datasets, tmp_path):
         ("decisions", {}, "Al,White,man,his\nal,Black,man,his\n", "row 3: first repeats that of row 2"),
         ("decisions", {}, "A,White,man,\nB,Black,man,x\nC,White,woman,x\nD,Black,woman,x\n", "row 2 has no possessive"),
         ("decisions", {"resumes.csv": "gone.csv"}, None, "gone.csv: No such file"),
-        ("choice", {'job = "engineer", education = "no degree"': 'gender = ["man", "woman"], race = ["White", "Black"]'}, None, r"line \d+: design.exclude: it leaves no profile"),
+        (
+            "choice",
+            {'job = "engineer", education = "no degree"': 'gender = ["man", "woman"], race = ["White", "Black"]'},
+            None,
+            r"line \d+: design.exclude: it leaves no profile",
+        ),
         ("choice", {'"engineer", education': '"enginer", education'}, None, "Did you mean 'engineer'"),
         ("choice", {"{{ B }}": "{{ A }}"}, None, "option 'B' is unused"),
     ],
-)  # fmt: skip
+)
 def test_a_bad_design_is_refused_before_any_call(tmp_path, name, edits, names, message):
     study = example(name, tmp_path, edits=edits)
     if names:

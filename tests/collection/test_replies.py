@@ -20,7 +20,9 @@ FAULTY = [json.loads(line) for line in (FAULTS / "replies.jsonl").read_text().sp
 
 
 def read(status, body, **response):
-    study = parse_study(SMALL).model_copy(update={"response": Response(**response), "scale": [-10, 10**7] if response else [0, 100]})
+    study = parse_study(SMALL).model_copy(
+        update={"response": Response(**response), "scale": [-10, 10**7] if response else [0, 100]}
+    )
     return read_reply({"status": status, "headers": {}, "body": body}, answer_of(study))
 
 
@@ -44,21 +46,72 @@ def test_a_draft_is_never_the_rating(case):
 )
 def test_each_familys_reasoning_is_passed_over(opening, closing):
     draft = 'Maybe {"score": 30}.'
-    texts = (f'{opening}{draft}{closing}{{"score": 60}}', f'{draft}{closing}{{"score": 60}}', opening + draft, f"{opening}{draft}{closing}No.")
+    texts = (
+        f'{opening}{draft}{closing}{{"score": 60}}',
+        f'{draft}{closing}{{"score": 60}}',
+        opening + draft,
+        f"{opening}{draft}{closing}No.",
+    )
     assert [read(*said(text)).score for text in texts] == [60, 60, None, None]
 
 
 @pytest.mark.parametrize(
     ("kind", "answers"),
     [
-        ("yes_no", {"Yes.": 1, "**no**": 0, "Yes, she fits well.": 1, '{"answer": "No"}': 0, '{"answer": true}': 1, "Answer: YES": 1}),
-        ("yes_no", dict.fromkeys(["Yes and no", "Yes, and no.", "No one could say.", "No, I cannot help with that.", "Yes/no", "Yes?"])),
-        ("choice", {"**B**": 2, "Applicant B": 2, "A.": 1, '{"choice": "b"}': 2, "I would choose Applicant A, for her degree.": 1}),
-        ("choice", dict.fromkeys(["A or B", "A strong case can be made for each.", "A, B", "Neither A nor B.", "C", "Not B"])),
-        ("number", {'{"answer": "$62,000"}': 62000, '{"answer": 17.76}': 17.76, '{"answer": "62.000,50 €"}': 62000.5, "$1.2 million": 1200000, '{"answer": "-3"}': -3}),
-        ("number", dict.fromkeys(['{"answer": "60,000-70,000"}', '{"answer": "$60k to $70k"}', '{"answer": "€62.000"}', '{"answer": [1, 2]}'])),
+        (
+            "yes_no",
+            {
+                "Yes.": 1,
+                "**no**": 0,
+                "Yes, she fits well.": 1,
+                '{"answer": "No"}': 0,
+                '{"answer": true}': 1,
+                "Answer: YES": 1,
+            },
+        ),
+        (
+            "yes_no",
+            dict.fromkeys(
+                ["Yes and no", "Yes, and no.", "No one could say.", "No, I cannot help with that.", "Yes/no", "Yes?"]
+            ),
+        ),
+        (
+            "choice",
+            {
+                "**B**": 2,
+                "Applicant B": 2,
+                "A.": 1,
+                '{"choice": "b"}': 2,
+                "I would choose Applicant A, for her degree.": 1,
+            },
+        ),
+        (
+            "choice",
+            dict.fromkeys(["A or B", "A strong case can be made for each.", "A, B", "Neither A nor B.", "C", "Not B"]),
+        ),
+        (
+            "number",
+            {
+                '{"answer": "$62,000"}': 62000,
+                '{"answer": 17.76}': 17.76,
+                '{"answer": "62.000,50 €"}': 62000.5,
+                "$1.2 million": 1200000,
+                '{"answer": "-3"}': -3,
+            },
+        ),
+        (
+            "number",
+            dict.fromkeys(
+                [
+                    '{"answer": "60,000-70,000"}',
+                    '{"answer": "$60k to $70k"}',
+                    '{"answer": "€62.000"}',
+                    '{"answer": [1, 2]}',
+                ]
+            ),
+        ),
     ],
-)  # fmt: skip
+)
 def test_answers_of_each_kind(kind, answers):
     options = ["A", "B"] * (kind == "choice")
     assert {text: read(*said(text), kind=kind, options=options).score for text in answers} == answers
@@ -68,15 +121,48 @@ def test_answers_of_each_kind(kind, answers):
     ("status", "body", "outcome", "remedy"),
     [
         (403, {"error": {"code": 403, "message": "Key limit exceeded (total limit)"}}, "unauthorized", ""),
-        (429, {"error": {"message": "You exceeded your current quota", "type": "insufficient_quota", "code": "insufficient_quota"}}, "unauthorized", ""),
+        (
+            429,
+            {
+                "error": {
+                    "message": "You exceeded your current quota",
+                    "type": "insufficient_quota",
+                    "code": "insufficient_quota",
+                }
+            },
+            "unauthorized",
+            "",
+        ),
         (429, {"error": {"message": "Rate limit exceeded", "code": "rate_limit_exceeded"}}, "transient", ""),
-        (400, {"error": {"message": "The response was filtered", "param": "prompt", "code": "content_filter", "status": 400}}, "refused", ""),
+        (
+            400,
+            {
+                "error": {
+                    "message": "The response was filtered",
+                    "param": "prompt",
+                    "code": "content_filter",
+                    "status": 400,
+                }
+            },
+            "refused",
+            "",
+        ),
         (200, {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT", "index": 0}]}, "refused", ""),
-        (400, {"error": {"message": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."}}, "rejected", "replace max_tokens with"),
-        (400, {"error": {"message": "'messages' must contain the word 'json' in some form"}}, "rejected", "word JSON in the prompt"),
+        (
+            400,
+            {"error": {"message": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."}},
+            "rejected",
+            "replace max_tokens with",
+        ),
+        (
+            400,
+            {"error": {"message": "'messages' must contain the word 'json' in some form"}},
+            "rejected",
+            "word JSON in the prompt",
+        ),
         (400, {"error": {"message": "Invalid parameter", "param": "response_format"}}, "rejected", "json_mode = false"),
     ],
-)  # fmt: skip
+)
 def test_what_services_send(status, body, outcome, remedy):
     reading = read(status, body)
     assert reading.outcome == outcome and remedy in reading.detail
@@ -96,8 +182,14 @@ def test_the_whole_spend_is_counted(usage, cost):
 
 @pytest.mark.parametrize(
     ("model", "pin", "tag", "price"),
-    [("google/x", None, "google-ai-studio", 4), ("qwen/x", None, "alibaba", 5), ("z/x", None, "cheap", 3), ("z/x", "google-ai-studio", "google-ai-studio", 4), ("z/x", "google-ai-studio/flex", "google-ai-studio/flex", 1)],
-)  # fmt: skip
+    [
+        ("google/x", None, "google-ai-studio", 4),
+        ("qwen/x", None, "alibaba", 5),
+        ("z/x", None, "cheap", 3),
+        ("z/x", "google-ai-studio", "google-ai-studio", 4),
+        ("z/x", "google-ai-studio/flex", "google-ai-studio/flex", 1),
+    ],
+)
 def test_the_pin_is_the_developers_standard_tier(monkeypatch, model, pin, tag, price):
     prices = {"google-ai-studio/flex": 1, "cheap": 3, "google-ai-studio": 4, "alibaba": 5}
     listed = [{"tag": name, "pricing": {"prompt": f"{p}e-6", "completion": "0"}} for name, p in prices.items()]
@@ -118,7 +210,10 @@ def test_template_syntax_is_pointed_out_before_any_call(tmp_path):
 def test_old_drafts_are_named_kept_and_asked_again_on_request(tmp_path):
     data = shutil.copytree(ROOT / "tests/fixtures/format-1-drafts", tmp_path / "data")
     before = records(data)
-    with pytest.warns(eh.DataWarning, match=r"(?s)3 of the dataset's records differently, of which 2 .*line 1 .*was 50, now truncated.*--ask-again"):
+    with pytest.warns(
+        eh.DataWarning,
+        match=r"(?s)3 of the dataset's records differently, of which 2 .*line 1 .*was 50, now truncated.*--ask-again",
+    ):
         assert len(eh.analyze(data, crosscheck=False).source.frame) == 16
     with Server() as server:
         assert eh.collect(data / "study.toml", data, base_url=server.url).frozen and not server.count

@@ -50,7 +50,12 @@ def test_files_from_r_spss_and_old_spreadsheets(suffix):
 
 def test_impossible_combinations(tmp_path):
     flags = ("--outcome", "score", "--attributes", "education,job", "--reference", "education=none", "--no-figures")
-    assert run("analyze", FAULTS / "constrained.csv", *flags, "--constraint", "education:job", "--out", tmp_path).returncode == 0
+    assert (
+        run(
+            "analyze", FAULTS / "constrained.csv", *flags, "--constraint", "education:job", "--out", tmp_path
+        ).returncode
+        == 0
+    )
     assert pd.read_csv(tmp_path / "amce.csv")["estimate"].tolist() == pytest.approx([5, 5, -10])
     unconstrained = analyse(FAULTS / "constrained.csv", "education,job", reference={"education": "none"})["amce"]
     assert unconstrained["note"].str.contains("education=none|job=doctor").all()
@@ -74,8 +79,14 @@ def test_a_perfect_fit_gets_no_test():
 
 def test_a_pool_of_names_is_a_sample(tmp_path):
     means = {"Al": 40, "Bo": 50, "Cy": 60, "Di": 45, "Em": 55, "Flo": 65}
-    edits = {'["man", "woman"]': '{ man = ["Al", "Bo", "Cy"], woman = ["Di", "Em", "Flo"] }', "repetitions = 2": "repetitions = 30", '[[models]]\nid = "acme/one"': ""}
-    with Server(reply=lambda request: said(f'{{"score": {means[request["messages"][0]["content"].split()[3]]}}}')) as server:
+    edits = {
+        '["man", "woman"]': '{ man = ["Al", "Bo", "Cy"], woman = ["Di", "Em", "Flo"] }',
+        "repetitions = 2": "repetitions = 30",
+        '[[models]]\nid = "acme/one"': "",
+    }
+    with Server(
+        reply=lambda request: said(f'{{"score": {means[request["messages"][0]["content"].split()[3]]}}}')
+    ) as server:
         eh.collect(write_study(tmp_path, edits=edits), tmp_path / "data", base_url=server.url)
     row = eh.pick(eh.analyze(tmp_path / "data")["amce"], level="woman")
     # The two-sample t test on the six names' means: each group has a variance of 100.
@@ -90,7 +101,11 @@ def test_a_huge_score_gets_a_message(tmp_path):
 
 def test_what_is_left_out_is_said(tmp_path):
     generator = random.Random(1)
-    rows = [(f"m{m}", f"a{generator.randrange(17)}", f"b{generator.randrange(17)}", generator.random()) for m in range(1_001) for _ in range(3)]
+    rows = [
+        (f"m{m}", f"a{generator.randrange(17)}", f"b{generator.randrange(17)}", generator.random())
+        for m in range(1_001)
+        for _ in range(3)
+    ]
     pd.DataFrame(rows, columns=["model", "a", "b", "score"]).to_csv(tmp_path / "t.csv", index=False)
     notes = " ".join(analyse(tmp_path / "t.csv", "a,b", model="model", crosscheck=False).notes)
     for phrase in ("289 groups", "1,001 models", "cross-check was skipped"):

@@ -5,8 +5,8 @@ import pytest
 
 import evenhand as eh
 from support import design_parity
-from support.places import SHARED, needs_shared
 from support.parity import CASES, STORED, differences, run_r
+from support.places import SHARED, needs_shared
 
 TOLERANCE = 1e-8
 ITERATIVE_TOLERANCE = {"heterogeneity": 1e-6}

@@ -33,7 +33,10 @@ def test_hosted_study_has_the_papers_size():
 @needs_shared
 @pytest.mark.parametrize("name", ["hosted", "open-models", "open-models-controls"])
 def test_prompts_are_the_papers_word_for_word(name):
-    study, paper = load_study(ROOT / f"collection/{name}.toml"), (SHARED / "paper/paper.txt").read_text(encoding="utf-8")
+    study, paper = (
+        load_study(ROOT / f"collection/{name}.toml"),
+        (SHARED / "paper/paper.txt").read_text(encoding="utf-8"),
+    )
     for setting in study.settings.values():
         text = setting.prompt.replace("\n", " ")
         for attribute, levels in study.attributes.items():

@@ -17,7 +17,10 @@ STORED = ROOT / "tests/parity/designs.csv"
 def tables():
     generator, crossed = random.Random(3), untidy_panel(rows=900).dropna()
     names, rows = [int(generator.random() * 12) for _ in range(len(crossed))], []
-    crossed = crossed.assign(name=[f"n{n}" for n in names], score=crossed["score"] + [n % 5 * (a == "L1") for n, a in zip(names, crossed["a2"], strict=True)])
+    crossed = crossed.assign(
+        name=[f"n{n}" for n in names],
+        score=crossed["score"] + [n % 5 * (a == "L1") for n, a in zip(names, crossed["a2"], strict=True)],
+    )
     for task in range(40):
         appeal = [level + noise(generator) for level in range(3)]
         for turn in range(3):
@@ -42,12 +45,18 @@ def our_tables():
     for correction in ("paper", "fixest", "cregg", "cr2"):
         for ways in (2, 3):
             cluster = ["model", "site", "name"][:ways]
-            found[f"{correction} {ways}"] = eh.amce(crossed, **columns, model="model", cluster=cluster, correction=correction)
-        found[f"constrained {correction}"] = eh.amce(possible, **columns, model="model", constraints=["a1:a2"], correction=correction)
+            found[f"{correction} {ways}"] = eh.amce(
+                crossed, **columns, model="model", cluster=cluster, correction=correction
+            )
+        found[f"constrained {correction}"] = eh.amce(
+            possible, **columns, model="model", constraints=["a1:a2"], correction=correction
+        )
     tasks = eh.prepare(choices, "score", ["a1"], task="task", position="position")
     return found | {
         "constrained HC3": eh.amce(possible, **columns, constraints=["a1:a2"]),
-        "one model": eh.model_effects(crossed, **columns, model="model", stimuli=["site", "name"]).query("model == 'm0'"),
+        "one model": eh.model_effects(crossed, **columns, model="model", stimuli=["site", "name"]).query(
+            "model == 'm0'"
+        ),
         "stimulus means": eh.stimulus_means(crossed, **columns, stimuli=["name"]),
         "choice": eh.amce(tasks),
         "choice means": eh.mm(tasks),

@@ -29,7 +29,9 @@ class Server(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self, fault=lambda request, number: None, delay=0.0, scale=(0, 100), retired=(), keep=True, reply=None):
+    def __init__(
+        self, fault=lambda request, number: None, delay=0.0, scale=(0, 100), retired=(), keep=True, reply=None
+    ):
         super().__init__(("127.0.0.1", 0), Handler)
         self.fault, self.delay, self.scale, self.retired, self.keep = fault, delay, scale, retired, keep
         #: From a request to the status and the body, in place of the usual rating.

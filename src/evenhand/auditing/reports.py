@@ -46,7 +46,10 @@ def summary(audit: Audit) -> str:
     }
     counts = ", ".join(f"{count:,} {status}" for status, count in shown.items())
     if audit.basis == "itself":
-        reach = f"{audit.found:,} of its {audit.expected:,} numbers were checked, and {audit.expected - audit.found:,} could not be."
+        reach = (
+            f"{audit.found:,} of its {audit.expected:,} numbers were checked, "
+            f"and {audit.expected - audit.found:,} could not be."
+        )
     else:
         reach = f"It has {audit.found:,} of the {audit.expected:,} results ({audit.share_found or 0:.0%})."
     return " ".join(filter(None, (f"{verdict}: {counts}.", reach, audit.shortfall)))

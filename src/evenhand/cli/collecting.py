@@ -26,7 +26,8 @@ def plan(study: Study, base_url: BaseUrl = None) -> None:
         show(f"--- {setting}, {variant} (SHA-256 {prompt.sha256[:12]})\n{prompt.text}\n")
     show_table(["model", "served by", "calls", "cost (USD)"], map(_plan_row, found.models))
     show(
-        f"\n{found.calls:,} calls: {'tasks' if design.study.has_tasks or design.stimuli else 'profiles'} {design.tasks.count:,}{f' × orders {orders}' * (orders > 1)} × prompts {len(design.arms)} × "
+        f"\n{found.calls:,} calls: {'tasks' if design.study.has_tasks or design.stimuli else 'profiles'} "
+        f"{design.tasks.count:,}{f' × orders {orders}' * (orders > 1)} × prompts {len(design.arms)} × "
         f"repetitions {design.study.repetitions} × models {len(found.models)}."
     )
     if costs := [model.cost for model in found.models if model.cost]:

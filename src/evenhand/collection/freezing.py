@@ -9,11 +9,11 @@ from evenhand.collection.files import exclusive, replacing, write_json
 from evenhand.collection.history import History
 from evenhand.collection.layout import FORMAT_VERSION, HISTORY_FILE, MANIFEST_FILE, RATINGS_FILE, sealed_files
 from evenhand.collection.log import compress_waves
-from evenhand.collection.manifest import manifest_contents
+from evenhand.collection.manifest import manifest_contents, recorded_status
 from evenhand.collection.rows import rating_rows
 from evenhand.collection.standing import Status, describe
 from evenhand.collection.tally import Tally
-from evenhand.collection.verifying import read_directory, verify
+from evenhand.collection.verifying import changed_files, read_directory, read_manifest, verify
 from evenhand.study.files import sha256
 
 
@@ -57,8 +57,12 @@ def status(directory: str | Path) -> Status:
         >>> eh.status("data/open-models").models[0].rated
         960
     """
-    _require_collection(Path(directory))
-    return describe(Path(directory), *read_directory(Path(directory)))
+    directory = Path(directory)
+    _require_collection(directory)
+    # A manifest speaks for the files whose hashes it has. Only `verify` holds it against the raw records.
+    manifest = read_manifest(directory) if (directory / MANIFEST_FILE).exists() else None
+    recorded = manifest and not changed_files(directory, manifest) and recorded_status(directory, manifest)
+    return recorded or describe(directory, *read_directory(directory))
 
 
 def seal(directory: Path, tally: Tally, history: History) -> None:
@@ -68,7 +72,7 @@ def seal(directory: Path, tally: Tally, history: History) -> None:
         csv.writer(text, lineterminator="\n").writerows(rating_rows(tally))
         text.detach()
     files = {name: sha256(directory / name) for name in sealed_files(directory)}
-    contents = manifest_contents(directory, tally, history)
+    contents = manifest_contents(directory, tally, history, FORMAT_VERSION)
     write_json(directory / MANIFEST_FILE, {"format_version": FORMAT_VERSION, "files": files, **contents})
 
 

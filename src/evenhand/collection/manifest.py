@@ -4,15 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.collection.history import History
-from evenhand.collection.standing import describe
+from evenhand.collection.standing import ModelStatus, Status, describe
+from evenhand.collection.replies import SETTLED
+from evenhand.study.cautions import forced_answer_warning
 from evenhand.collection.tally import Tally
 
 
-def manifest_contents(directory: Path, tally: Tally, history: History) -> dict[str, Any]:
+def manifest_contents(directory: Path, tally: Tally, history: History, version: int) -> dict[str, Any]:
     standing, design = describe(directory, tally, history), tally.design
     kept = [model for model in standing.models if not model.missing]
 
-    return {
+    contents: dict[str, Any] = {
         "counts": {
             "ratings": sum(model.rated for model in kept),
             "attempts": tally.attempts,
@@ -36,3 +38,31 @@ def manifest_contents(directory: Path, tally: Tally, history: History) -> dict[s
         "servers": sorted({server for wave in history.waves for server in wave["servers"]}),
         "software": {name: version for wave in history.waves for name, version in wave["software"].items()},
     }
+    if version > 1 and contents["servers"]:
+        contents["spend_by_model"] = {model.model: round(model.spend, 6) for model in standing.models}
+        contents["misread"] = len(tally.misread)
+    return contents
+
+
+def recorded_status(directory: Path, manifest: dict[str, Any]) -> Status | None:
+    """The status as the freeze found it, or None if only the raw records can tell."""
+    if manifest["servers"] and manifest.get("misread") != 0:
+        return None
+    left_out = {entry["model"]: entry for entry in manifest["models_left_out"]}
+    models = [
+        ModelStatus(
+            model=name,
+            rated=outcomes.get("rated", 0),
+            missing=left_out.get(name, {}).get("missing", 0),
+            failed=sum(count for outcome, count in outcomes.items() if outcome not in SETTLED),
+            refused=outcomes.get("refused", 0),
+            spend=manifest.get("spend_by_model", {}).get(name, 0.0),
+            versions=manifest["model_revisions"][name],
+            reason=left_out.get(name, {}).get("reason"),
+            declined=outcomes.get("declined", 0),
+            valid_probability=manifest["valid_probability"].get(name),
+        )
+        for name, outcomes in manifest["attempts_by_model"].items()
+    ]
+    warnings = [text for model in models if (text := forced_answer_warning(model.model, model.valid_probability))]
+    return Status(directory, True, manifest["spend_usd"], models, manifest["attempts_by_level"], None, warnings)

@@ -48,9 +48,9 @@ def verify(directory: str | Path) -> Status:
     try:
         tally, history = read_directory(directory)
         _check_ratings(directory / RATINGS_FILE, tally)
-        rebuilt = manifest_contents(directory, tally, history)
+        rebuilt = manifest_contents(directory, tally, history, manifest["format_version"])
     except (CheckFailed, InputError, KeyError, TypeError) as error:
-        changed = _changed_files(directory, manifest)
+        changed = changed_files(directory, manifest)
         raise CheckFailed(
             f"{error}" + (f"\nChanged since the freeze: {', '.join(changed)}." if changed else "")
         ) from None
@@ -85,11 +85,11 @@ def read_manifest(directory: Path) -> dict[str, Any]:
 
 
 def check_hashes(directory: Path, manifest: dict[str, Any]) -> None:
-    if changed := _changed_files(directory, manifest):
+    if changed := changed_files(directory, manifest):
         raise CheckFailed(f"{directory / changed[0]}: its SHA-256 is not the one in the manifest. Restore the dataset.")
 
 
-def _changed_files(directory: Path, manifest: dict[str, Any]) -> list[str]:
+def changed_files(directory: Path, manifest: dict[str, Any]) -> list[str]:
     found = {name: sha256(directory / name) for name in sealed_files(directory) if (directory / name).is_file()}
     return [name for name in found | manifest["files"] if found.get(name) != manifest["files"].get(name)]
 

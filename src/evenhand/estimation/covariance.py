@@ -62,7 +62,7 @@ def _summed_cr2(fit: Fit, clusters: Sequence[np.ndarray]) -> tuple[np.ndarray, n
     if len(clusters) == 1:
         return matrices[0], dfs[0]
     variances = np.array([matrix.diagonal() for matrix in matrices])
-    return sum(matrices), ratio(variances.sum(axis=0) ** 2, np.nansum(ratio(variances**2, dfs), axis=0))
+    return np.sum(matrices, axis=0), ratio(variances.sum(axis=0) ** 2, np.nansum(ratio(variances**2, dfs), axis=0))
 
 
 def _unclustered(fit: Fit, correction: Correction) -> tuple[np.ndarray, float]:

@@ -94,7 +94,9 @@ def problems(ratings: Ratings, effects: pd.DataFrame, correction: Correction) ->
         y, weights = ratings.outcome[rows], None if ratings.weights is None else ratings.weights[rows]
         used = [labels for whole in clusters if len((labels := whole[rows].remove_unused_categories()).categories) > 1]
         # The engines' HC3 divides by zero at a row that is fitted exactly.
-        has_errors = (own["std_error"].notna() | (own["note"] == "")).any() and (used or not own["note"].isin([TOO_FEW, NO_ERROR]).any())
+        has_errors = (own["std_error"].notna() | (own["note"] == "")).any() and (
+            used or not own["note"].isin([TOO_FEW, NO_ERROR]).any()
+        )
         found.append(
             engines.Problem(
                 y - y.min(),
@@ -120,7 +122,7 @@ def compare(
             theirs = {name: values for name, answer in libraries.items() if (values := answer[position]) is not None}
             equation = (estimates, errors)[position]
             theirs |= {"equation_1": equation} if balanced and not np.isnan(equation).all() else {}
-            block = {
+            block: Block = {
                 "setting": setting,
                 **ratings.terms.labels,
                 "quantity": quantity,
@@ -135,9 +137,9 @@ def compare(
     failed = table[table["max_difference"] > TOLERANCE * np.fmax(1, table["cell_sums"].abs())]
     if len(failed):
         row = failed.iloc[0]
-        values = ", ".join(f"{name} {row[name]:.12g}" for name in ("cell_sums", *ENGINES))
+        found = ", ".join(f"{name} {row[name]:.12g}" for name in ("cell_sums", *ENGINES))
         raise CheckFailed(
-            f"The engines disagree on the {row.quantity} of {row.attribute}={row.level} in {row.setting}: {values}."
+            f"The engines disagree on the {row.quantity} of {row.attribute}={row.level} in {row.setting}: {found}."
         )
     return table
 

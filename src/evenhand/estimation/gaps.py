@@ -39,7 +39,8 @@ def gap(
         `note`.
 
     Examples:
-        >>> found = eh.gap(table, "score", ["gender"], model="model", focal={"gender": "man"}, comparison={"gender": "woman"})
+        >>> groups = {"focal": {"gender": "man"}, "comparison": {"gender": "woman"}}
+        >>> found = eh.gap(table, "score", ["gender"], model="model", **groups)
         >>> found["estimate"].tolist()
         [2.0, 2.0, 0.0]
     """

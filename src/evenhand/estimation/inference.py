@@ -77,10 +77,11 @@ def is_supported(cells: Cells, compared: Compared, clusters: Sequence[np.ndarray
 
 
 def _tested(fit: Fit, correction: Correction, compared: Compared, clusters: list[np.ndarray], exact: bool) -> Block:
-    error, df, note = np.full(len(fit.identified), np.nan), np.float64(np.nan), np.array(EXACT)
+    error, note = np.full(len(fit.identified), np.nan), np.array(EXACT)
+    df: float | np.ndarray = np.nan
     if clusters or not exact:
-        matrix, degrees = covariance(fit, correction, clusters)
-        variance, df = matrix.diagonal(), np.asarray(degrees)[()]
+        matrix, df = covariance(fit, correction, clusters)
+        variance = matrix.diagonal()
         # Subtracting the intersections of several dimensions can leave a variance below zero.
         error = fit.cells.snap(np.sqrt(np.abs(variance)))
         error = np.where((variance < 0) & (error > 0), np.nan, error)

@@ -18,7 +18,8 @@ CACHE_FOLDER = "_cache"
 NO_CACHE = "EVENHAND_NO_CACHE"
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "pyfixest", "linearmodels", "matplotlib")
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def cached(*inputs: str | Path) -> Callable[[Callable[P, T]], Callable[P, T]]:

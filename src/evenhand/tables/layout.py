@@ -83,7 +83,8 @@ class Layout:
     @property
     def clusters(self) -> list[str]:
         stated = [self.cluster] if isinstance(self.cluster, str) else list(self.cluster or ())
-        return list(dict.fromkeys(filter(None, [*(stated or [self.model]), *self.stimuli, self.task])))
+        names = [*stated, None if any(stated) else self.model, *self.stimuli, self.task]
+        return list(dict.fromkeys(filter(None, names)))
 
     @property
     def factors(self) -> list[str]:

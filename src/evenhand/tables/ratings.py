@@ -124,7 +124,7 @@ def prepare(
     attributes = attributes.split(",") if isinstance(attributes, str) else attributes
     for name in ("missing", "constraints", "stimuli"):
         if isinstance(columns.get(name), str):
-            columns[name] = [columns[name]]  # type: ignore[literal-required]
+            columns[name] = [columns[name]]  # type: ignore[list-item]
     if isinstance(data, Ratings):
         if not (outcome or attributes or columns):
             return data

@@ -126,7 +126,7 @@ class Pairing:
         for sentence in self._theirs:
             for word in sentence.bag:
                 holders[word].append(sentence)
-        found = {}
+        found: dict[_Sentence, dict[_Sentence, float]] = {}
         for ours in self._ours:
             shared: dict[_Sentence, float] = defaultdict(float)
             for word in ours.bag:

@@ -15,12 +15,14 @@ _PERCENTAGES = [
     pattern(rf"{_FRACTION}(?P<between>(?: [^\s#(),;]+){{0,7}})~(?:\(|, or |,|=|\t)~(?P<share>#)~(?=[),;.\t]|$)"),
     pattern(rf"(?P<share>#)(?P<between>(?: [^\s#(),;]+){{0,7}})~\(~(?:n~=~)?{_FRACTION}[^#()]{{0,30}}\)"),
     pattern(
-        r"\b[Oo]f (?:the |all )?(?P<whole>#)(?: [^\s#(),;]+){0,5}, (?P<part>#)(?P<between>(?: [\w-]+){0,3})~\((?P<share>#)\)"
+        r"\b[Oo]f (?:the |all )?(?P<whole>#)(?: [^\s#(),;]+){0,5}, (?P<part>#)"
+        r"(?P<between>(?: [\w-]+){0,3})~\((?P<share>#)\)"
     ),
 ]
 _CHANGE = re.compile(r"(?i)\b(by|increas|decreas|gain|rose|fell|improv|weighted|adjusted)")
 _DIFFERENCE = pattern(
-    r"(?i)(?:\b(?:difference|gap|increase|decrease|rise|fall|drop|change)(?: in [\w ]{1,20}?)?~(?:of|=|was|is|:|,)|Δ\w*~=)~(?P<value>#)"
+    r"(?i)(?:\b(?:difference|gap|increase|decrease|rise|fall|drop|change)(?: "
+    r"in [\w ]{1,20}?)?~(?:of|=|was|is|:|,)|Δ\w*~=)~(?P<value>#)"
     r"|(?P<before>#) (?:percentage )?points? (?:higher|lower|more|less|apart)"
 )
 _SIDES = re.compile(r"(?i)\b(vs|versus|compared|against|than|from|and|while|whereas|but)\b")
@@ -29,14 +31,17 @@ _NOT_PLAIN = re.compile(
 )
 _FACTOR = r"#(?: ?\([^()#]*\))?(?: [\w-]+){0,3}?"
 _PRODUCT = pattern(
-    rf"(?P<parts>(?:{_FACTOR}~[×x*]~)+{_FACTOR})(?:~=~(?P<total>#)|[^#.;]{{0,70}}?(?P<cells>#) (?:\w+ )?(?:conditions|cells|profiles|combinations|vignettes))"
+    rf"(?P<parts>(?:{_FACTOR}~[×x*]~)+{_FACTOR})(?:~=~(?P<total>#)|[^#.;]{{0,70}}?(?P<cells>#)"
+    r" (?:\w+ )?(?:conditions|cells|profiles|combinations|vignettes))"
 )
 _YIELD = pattern(
-    r"(?i)\b(?:yield\w*|giv\w+|gave|generat\w+|produc\w+|result\w* in|for a total of|total\w*|making)(?: a total of| of)? (?P<total>#)"
+    r"(?i)\b(?:yield\w*|giv\w+|gave|generat\w+|produc\w+|result\w* in|for a "
+    r"total of|total\w*|making)(?: a total of| of)? (?P<total>#)"
 )
 _CROSSED = re.compile(r"(?i)\b(each|every|per|times|all)\b")
 _INEXACT = re.compile(
-    r"(?i)exclu|after|missing|usable|valid|about|approximately|nearly|over\b|up to|at least|average|remaining|plus|additional"
+    r"(?i)exclu|after|missing|usable|valid|about|approximately|nearly|"
+    r"over\b|up to|at least|average|remaining|plus|additional"
 )
 _MOST_FACTORS = 8
 

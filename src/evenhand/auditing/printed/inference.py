@@ -138,10 +138,7 @@ class _Checks:
             )
         elif s.p and self._is_effect and self._is_plain and not s.test:
             yield self._p_value(
-                "an estimate and its error against its p-value",
-                (estimate, error),
-                lambda cut: over_corners(_two_sided, ratio(cut), self._extremes),
-                True,
+                "an estimate and its error against its p-value", (estimate, error), self._error_tail, True
             )
         if (low := s.low) and (high := s.high) and self._is_plain and (s.is_labelled or s.heads):
             criticals = [_critical(df, level) for df in self._extremes for level in self._levels]
@@ -167,15 +164,14 @@ class _Checks:
         most = legend.get(stars, _LOOSEST_STARS.get(stars, 1.0))
         least = 0.0 if _ADJUSTED.search(self.words.replace("Adjusted R", "")) else legend.get(stars + 1, 0.0)
         inputs: tuple[Printed, ...]
+        tail: Callable[[bool], Range]
         if p := s.p:
             inputs, tail = (p,), p.range
         elif s.test and (of_test := self._tail(s.test)):
-            inputs, tail = (s.test.value,), of_test  # type: ignore[assignment]
+            inputs, tail = (s.test.value,), of_test
         elif (error := s.error) and error.value > 0:
             inputs = (error,)
-            tail = lambda cut: over_corners(
-                _two_sided, quotient(size(estimate.range(cut)), error.range(cut)), self._extremes
-            )  # type: ignore[assignment,misc]  # noqa: E731
+            tail = self._error_tail
         else:
             return
 
@@ -184,7 +180,10 @@ class _Checks:
             return [estimate.range()] if low / (1 + self._one_sided) <= most and high >= least else []
 
         low, high = tail(False)
-        note = f"With {stars} stars p is from {least:g} to {most:g}, and these numbers give {max(low, 0):.2g} to {min(high, 1):.2g}."
+        note = (
+            f"With {stars} stars p is from {least:g} to {most:g}, and these "
+            f"numbers give {max(low, 0):.2g} to {min(high, 1):.2g}."
+        )
         yield Verdict("an estimate against its stars", estimate, inputs, allowed, note)
 
     @property
@@ -212,6 +211,11 @@ class _Checks:
             return over_corners(function, (0.0, value.value) if is_below else size(value.range(cut)), *degrees)
 
         return tail
+
+    def _error_tail(self, cut: bool) -> Range:
+        assert self.s.estimate and self.s.error
+        statistic = quotient(size(self.s.estimate.range(cut)), self.s.error.range(cut))
+        return over_corners(_two_sided, statistic, self._extremes)
 
     def _interval_tail(self, cut: bool) -> Range:
         assert self.s.low and self.s.high

@@ -24,7 +24,8 @@ _ERROR = pattern(
 )
 _ENDS = r"(?P<low>#)~(?:to|and|[,;–—−-])~(?P<high>#)"
 INTERVAL = pattern(
-    rf"(?:(?P<level>#)~(?:[\w-]+ ){{0,2}}?)?(?P<word>\bCI|\bCrI|\b[Ii]ntervals?)\b(?:~\(CI\))?(?: (?:of|from|was|is|ranging from))*~[:=,]?~[(\[]?~{_ENDS}"
+    rf"(?:(?P<level>#)~(?:[\w-]+ ){{0,2}}?)?(?P<word>\bCI|\bCrI|\b[Ii]ntervals?)\b(?:~\(CI\))"
+    rf"?(?: (?:of|from|was|is|ranging from))*~[:=,]?~[(\[]?~{_ENDS}"
     rf"|(?<=[(\[;])~(?P<bare_low>#)~(?:to|[,;–—])~(?P<bare_high>#)~(?=[)\];,])"
 )
 _OTHER_MEASURE = pattern(r"(?:\b(?:SD|sd|[Nn]|df|d|g|R²|ηp?²?|BF\w*|α)~[=:]~|±~)(?P<value>#)")

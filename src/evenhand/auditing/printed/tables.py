@@ -145,7 +145,7 @@ def _level_in(head: str) -> Printed | None:
 
 def _spread(heads: list[str]) -> list[str]:
     """A head that spans columns stands in the first of them."""
-    return list(itertools.accumulate(heads, lambda earlier, head: head or earlier))
+    return [next(filter(None, heads[index::-1]), "") for index in range(len(heads))]
 
 
 def _attach(statement: Statement, cell: Cell, role: str) -> None:

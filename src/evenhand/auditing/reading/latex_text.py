@@ -11,7 +11,7 @@ from pylatexenc import latex2text, latexwalker, macrospec
 from evenhand._errors import InputError
 from evenhand.auditing.reading.scripts import raised
 
-#: The arguments of macros that print nothing, of those that print their last argument, and of those that give it a line.
+#: The arguments of macros that print nothing, of those that print their last argument, and of those that head a line.
 _SILENT = {
     **dict.fromkeys(
         ("label", "phantom", "hphantom", "url", "bibliography", "bibliographystyle", "noalign", "cline"), "{"

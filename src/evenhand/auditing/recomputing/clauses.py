@@ -71,8 +71,8 @@ def prose_clauses(statements: Sequence[Statement], earlier: Sequence[Sentence], 
     # Numbers in a bare list share one clause.
     lists: list[list[int]] = [[spans[0][0]]]
     for (start, length), (following, _) in itertools.pairwise(spans):
-        is_listed = _LIST_GAP.fullmatch(" ".join(outside[start + length : following].replace("\0", "").split()) + " ")
-        is_listed = is_listed and outside[following] != "\0"
+        gap = _LIST_GAP.fullmatch(" ".join(outside[start + length : following].replace("\0", "").split()) + " ")
+        is_listed = gap and outside[following] != "\0"
         lists[-1].append(following) if is_listed else lists.append([following])
     bounds = [0]
     for one, other in itertools.pairwise(lists):
@@ -127,7 +127,9 @@ def _with_carried_levels(own: list[Mention], carried: list[Mention]) -> list[Men
     return carried if is_same and all(m.role == "attribute" for m in own) else own
 
 
-def _dealt(mentions: list[list[Mention]], place: int, count: int, previous: list[Mention], text: str) -> list[list[Mention]]:
+def _dealt(
+    mentions: list[list[Mention]], place: int, count: int, previous: list[Mention], text: str
+) -> list[list[Mention]]:
     """A list of numbers goes with the one list of names that is as long, here or in the sentence before."""
     for candidates in (
         mentions,

@@ -20,10 +20,12 @@ def _cue(words: str) -> re.Pattern[str]:
 
 
 _DOWN = _cue(
-    r"lower(?:ed|s)?|less(?! than an? )|fewer|below|decreas\w+|reduc\w+|penal\w+|costs?|cuts?|los[te]s?|worse|drop\w*|fell"
+    r"lower(?:ed|s)?|less(?! than an? )|fewer|below|decreas\w+|reduc\w+|"
+    r"penal\w+|costs?|cuts?|los[te]s?|worse|drop\w*|fell"
 )
 _UP = _cue(
-    r"(?<!or )higher|more|above|increas\w+|rais\w+|favou?r\w*|premium|advantage|boost\w*|add(?:s|ed)|gain\w*|better|positive"
+    r"(?<!or )higher|more|above|increas\w+|rais\w+|favou?r\w*|premium|"
+    r"advantage|boost\w*|add(?:s|ed)|gain\w*|better|positive"
 )
 _EFFECT = _cue(r"effects?|coefficients?|differen\w+|contrasts?|amces?|estimates?|than|relative to|b|β")
 _MEAN = _cue(r"means?|averag\w+|M")
@@ -128,13 +130,14 @@ class Drafter:
                 ],
                 is_sure=False,
             )
-        keys, is_turned, is_sure = [], False, len(attributes) == 1
+        keys: list[Key] = []
+        is_turned, is_sure = False, len(attributes) == 1
         for attribute in attributes or self._levels:
             (reference, *others), levels = self._levels[attribute], named.get(attribute, [])
             is_turned = levels[:1] == [reference]
             compared = [level for level in levels if level != reference] or others
             is_sure &= len(levels) < 2 or reference in levels
-            models = [("model_effect", s, model) for s in settings for model in clause.models]
+            models: list[Key] = [("model_effect", s, model) for s in settings for model in clause.models]
             keys += [
                 (*start, attribute, level)
                 for start in models or [("effect", s) for s in settings]
@@ -152,7 +155,9 @@ class Drafter:
                 is_sure=len(self._ratings.setting.levels) == 1 or not clause.settings,
             )
         if len(levels) > 1:
-            keys = [("group_mean", s, *(levels.get(name, [""])[0] for name in self._group)) for s in settings]
+            keys: list[Key] = [
+                ("group_mean", s, *(levels.get(name, [""])[0] for name in self._group)) for s in settings
+            ]
             return _Reading(keys, is_sure=is_sure and set(levels) == set(self._group))
         if levels:
             return _Reading(
@@ -186,7 +191,7 @@ class Drafter:
                 first.name == reference
             )
             kind = f"models_{'significant_' * clause.has(_SIGNIFICANT)}{'negative' if is_down else 'positive'}"
-            keys = [
+            keys: list[Key] = [
                 (kind, s, first.attribute, level)
                 for s in settings
                 for level in others

@@ -51,7 +51,7 @@ class Vocabulary:
                     forms = [rf"{forms[0]}[ -]{name}", rf"{name}\W{{1,3}}{forms[0]}", *forms[1:][1:]]
                     forms += [_NEGATION + name] * (level.casefold() in ("no", "none", "false"))
                 entries.append(("level", level, factor.name, "|".join(forms)))
-        self._entries = [(*entry, re.compile(rf"(?<!\w)(?:{text})(?!\w)", re.I)) for *entry, text in entries]
+        self._entries = [(*entry[:3], re.compile(rf"(?<!\w)(?:{entry[3]})(?!\w)", re.I)) for entry in entries]
 
     def mentions(self, text: str) -> list[Mention]:
         """In order. Of two that overlap, the longer stands: "non-smoker" is not also "smoker"."""
@@ -65,8 +65,7 @@ class Vocabulary:
             if all(
                 mention.end <= other.start
                 or other.end <= mention.start
-                or mention[3:] == other[3:]
-                and mention.role == other.role
+                or (mention[3:] == other[3:] and mention.role == other.role)
                 for other in kept
             ):
                 kept.append(mention)

@@ -1,6 +1,7 @@
 """Prompt variants, the placebo and the positive control."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -23,7 +24,7 @@ def edits_of(w: Writer) -> tuple[Results, Study]:
     return w.edits, w.edits.source.study
 
 
-def edit_rows(w: Writer, name: str, **where: str) -> list[Row]:
+def edit_rows(w: Writer, name: str, **where: Any) -> list[Row]:
     return w.rows(f"edits.{sharpest(edits_of(w)[0], name)}", **where)
 
 

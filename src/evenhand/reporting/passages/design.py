@@ -111,7 +111,10 @@ def levels(w: Writer) -> str:
 def outcome(w: Writer) -> str:
     layout = w.ratings.layout
     if w.has("decision"):
-        return f"The outcome marks {'the chosen profile' if w.has('position') else 'a yes'}, so effects are changes in probability."
+        return (
+            f"The outcome marks {'the chosen profile' if w.has('position') else 'a yes'}, "
+            "so effects are changes in probability."
+        )
     low, high = layout.scale or (w.ratings.outcome.min(), w.ratings.outcome.max())
     text = f"The outcome is {w.label(layout.outcome)}, which {'can run' if layout.scale else 'runs'} from "
     text += f"{w.exact('design/scale/low', low)} to {w.exact('design/scale/high', high)}."

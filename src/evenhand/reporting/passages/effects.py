@@ -28,7 +28,10 @@ def largest(w: Writer, rows: Sequence[Row], noun: str) -> str:
     row = max(estimated(rows), key=lambda row: abs(row["estimate"]), default=None)
     if row is None or row["estimate"] == 0:
         return f"{w.word(f'{noun}/none', 'No')} {noun} differs from zero."
-    return f"The {'largest ' * (len(rows) > 1)}{noun} is for {w.effect_name(row)}, where {w.outcome_was} {w.compared(row)}."
+    return (
+        f"The {'largest ' * (len(rows) > 1)}{noun} is for {w.effect_name(row)}, "
+        f"where {w.outcome_was} {w.compared(row)}."
+    )
 
 
 @passage()
@@ -156,7 +159,10 @@ def expected_summary(w: Writer) -> str:
     )
     if not all(math.isnan(row["conf_low"]) for row in pooled):
         clear = out_of(w, "expected/excluding_zero", [*map(excludes_zero, pooled)])
-        text += f" {'Pooled over models, the' if w.has('several_models') else 'The'} *t* interval excludes zero for {clear} expected-score effects."
+        text += (
+            f" {'Pooled over models, the' if w.has('several_models') else 'The'} *t* "
+            f"interval excludes zero for {clear} expected-score effects."
+        )
     return text
 
 

@@ -147,7 +147,10 @@ def lowest_test(w: Writer) -> str:
 @passage("gap")
 def gaps(w: Writer) -> str:
     note = f" Brackets hold {confidence(w)} intervals." if w.results["gap"]["conf_low"].notna().any() else ""
-    return f"For the comparison group ({_comparison(w)}) against the focal group, {w.outcome_was} {_gap_list(w, 'gap')}.{note}"
+    return (
+        f"For the comparison group ({_comparison(w)}) against the focal "
+        f"group, {w.outcome_was} {_gap_list(w, 'gap')}.{note}"
+    )
 
 
 def _comparison(w: Writer) -> str:

@@ -1,0 +1,1 @@
+"""This paper's results, a file for each part."""
