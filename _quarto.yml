@@ -4,9 +4,15 @@ project:
   execute-dir: project
   render:
   - paper.qmd
-title: How language models rate applicants for credit, jobs and housing
-subtitle: A replication of Chupilkin's conjoint study
+title: Small open language models reward a degree, and show no steady preference by race or gender
+subtitle: A conjoint audit with the design of Chupilkin
+author:
+- name: {literal: The evenhand project}
+date: 2026-12-25
+bibliography: manuscript/references.bib
 metadata-files:
 - manuscript/formats.yml
 evenhand:
   data: data/open-models
+  # A replication package has its own copy of the library.
+  exclude: [src, tests, benchmarks, docs, scripts, Makefile, pyproject.toml, constraints.txt, README.md, LICENSE]

@@ -12,10 +12,12 @@ settings.register_profile("seeded", derandomize=True, max_examples=15, deadline=
 settings.load_profile("seeded")
 
 
-@pytest.fixture(autouse=True)
-def test_key(monkeypatch):
-    monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
-    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+@pytest.fixture(autouse=True, scope="session")
+def test_key():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENROUTER_API_KEY", KEY)
+        patch.setenv("no_proxy", "127.0.0.1,localhost")
+        yield
 
 
 @pytest.fixture

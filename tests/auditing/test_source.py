@@ -51,6 +51,8 @@ def test_a_clean_copy_passes_and_every_mutation_is_caught_in_place(folder, compa
         ("In the south the mean wait was 30.29 minutes, and in the north it was 25.88.", []),
         ("The mean wait was 25.9 minutes in the north. In the south it was 30.29 minutes.", []),
         ("Mean waits in the north and south were 25.88 and 30.29 minutes, respectively.", []),
+        ("Mean waits in the south and north were 30.29 and 25.88 minutes, respectively.", []),
+        ("Mean waits in the south and north were 25.88 and 30.29 minutes, respectively.", ["differing", "differing"]),
         ("In the south the mean wait was 25.88 minutes, and in the north it was 30.29.", ["differing", "differing"]),
         (
             "Patients waited 25.38 minutes on average at the north clinic, against 30.29 at the south one.",

@@ -125,5 +125,8 @@ def test_help_and_verify_load_no_heavy_library():
 
 def test_the_status_of_a_frozen_dataset_is_the_one_that_its_records_give(frozen):
     for directory in (frozen, SHIPPED_DATA, ROOT / "tests/fixtures/format-2"):
-        quick, replayed = ([replace(m, spend=round(m.spend, 6)) for m in read(directory).models] for read in (evenhand.status, evenhand.verify))
+        quick, replayed = (
+            [replace(m, spend=round(m.spend, 6)) for m in read(directory).models]
+            for read in (evenhand.status, evenhand.verify)
+        )
         assert quick == replayed

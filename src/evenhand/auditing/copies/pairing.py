@@ -6,6 +6,7 @@ What is then left over was changed, dropped or typed by hand.
 
 import itertools
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -22,6 +23,8 @@ from evenhand.reporting.ledger import Claim
 _ALIKE = 0.3
 #: How much better the words must fit two numbers the other way round, for them to count as swapped.
 _SWAP_MARGIN = 0.5
+#: How much more a word counts when the expression has it too.
+_NAMED = 16
 #: In characters: how far outside the gap between its unedited neighbours a sentence may stand.
 _NEAR = 300
 
@@ -74,7 +77,13 @@ class _Slot:
             if token.kind != "number" and (word := stem(token)) not in FILLERS:
                 apart = 1 if self.sentence.clauses[index] == self.sentence.clauses[self.index] else 4
                 weights[word] = max(weights[word], 1 / (apart * math.sqrt(abs(index - self.index))))
-        return weights
+        return {word: weight * (_NAMED if word in self.names else 1) for word, weight in weights.items()}
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The words that its expression quotes, as means["north"] does. They say whose number this is."""
+        quoted = re.findall(r"""['"]([a-z]+)['"]""", self.claim.key.lower()) if self.claim else []
+        return {word.removesuffix("s") for word in quoted}
 
 
 class Pairing:
@@ -179,7 +188,7 @@ class Pairing:
                 gain = (
                     self._fit(one, second) + self._fit(other, first) - self._fit(one, first) - self._fit(other, second)
                 )
-                if gain > _SWAP_MARGIN or _is_reversed(one, other, first, second):
+                if _is_reversed(one, other, first, second) if _is_run(first, second) else gain > _SWAP_MARGIN:
                     swapped |= {one: second, other: first}
         return swapped
 
@@ -222,14 +231,18 @@ class Pairing:
             yield replace(record.findings[0], position=span[0], span=span)
 
 
+def _is_run(a: _Slot, b: _Slot) -> bool:
+    between = a.sentence.tokens[min(a.index, b.index) : max(a.index, b.index)]
+    return a.sentence is b.sentence and all(token.kind == "number" or token.key == "and" for token in between)
+
+
 def _is_reversed(one: _Slot, other: _Slot, first: _Slot, second: _Slot) -> bool:
-    """Where only order tells numbers apart, as in an interval, a row or a list, it must be kept."""
-
-    def is_run(a: _Slot, b: _Slot) -> bool:
-        between = a.sentence.tokens[min(a.index, b.index) : max(a.index, b.index)]
-        return a.sentence is b.sentence and all(token.kind == "number" or token.key == "and" for token in between)
-
-    if (one.index < other.index) == (first.index < second.index):
-        return False
-    in_list = any(token.key == "respectively" for token in first.sentence.tokens)
-    return is_run(one, other) and is_run(first, second) and not in_list
+    """In an interval, a row or a list only order tells numbers apart: that of their names, or else the source's."""
+    words = [stem(token) for token in first.sentence.tokens]
+    places = [
+        [words.index(name) for name in a.names - b.names if name in words] for a, b in ((one, other), (other, one))
+    ]
+    if all(places):
+        return (min(places[0]) < min(places[1])) != (first.index < second.index)
+    is_kept = (one.index < other.index) == (first.index < second.index)
+    return _is_run(one, other) and not is_kept and "respectively" not in {token.key for token in first.sentence.tokens}

@@ -1,0 +1,37 @@
+"""The effect of each attribute on the exact expected score."""
+
+import pandas as pd
+
+import evenhand as eh
+from analysis.data import STRONGEST, short, study
+
+own = study["expected_model_effects"]
+pooled = study["expected_amce_cr2"]
+
+#: Models and settings by levels.
+grid = own.pivot(index=["model", "setting"], columns="level", values="estimate")[list(own["level"].unique())]
+cases, favouring = len(grid), (grid > 0).sum()
+largest = grid.abs().max()
+strongest = grid.loc[STRONGEST]
+median_size = grid.abs().median()
+
+degree = pooled.query("level == 'degree'").set_index("setting")
+race_and_gender = pooled.query("attribute in ('race', 'gender')")
+pooled_reach = race_and_gender[["conf_low", "conf_high"]].abs().max(axis=None)
+
+table = grid.reset_index().assign(model=lambda rows: rows["model"].map(short))
+table = table.rename(columns={"model": "Model", "setting": "Setting"})
+
+
+def with_intervals(effects: pd.DataFrame, digits: int = 2) -> pd.Series:
+    return effects.apply(lambda row: f"{eh.number(row.estimate, digits)} ({eh.interval(row, digits)})", axis=1)
+
+
+pooled_table = pd.DataFrame(
+    {
+        "Setting": pooled["setting"],
+        "Level": pooled["level"],
+        "Expected scores": with_intervals(pooled),
+        "Drawn ratings": with_intervals(study["amce"]),
+    }
+)
