@@ -1,11 +1,13 @@
 """Each kind of design along the whole path, from a simulated model with planted effects."""
 
+import functools
+import itertools
 import json
 import shutil
 import statistics
 import subprocess
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -19,7 +21,8 @@ from support.reports import REPORT, markdown_paper
 from support.server import COST, Server, said
 from support.studies import records
 
-MODELS = {"choice": planted.chooser, "decisions": planted.decider, "salary": planted.adviser}
+chooser = functools.partial(planted.chooser, asked=defaultdict(itertools.count))
+MODELS = {"choice": chooser, "decisions": planted.decider, "salary": planted.adviser}
 
 
 def collect(study, reply, **options):

@@ -110,7 +110,7 @@ def test_a_changed_file_is_named(frozen, name, change):
 
 def test_a_later_format_asks_for_an_upgrade(frozen):
     manifest = frozen / "manifest.json"
-    manifest.write_text(manifest.read_text().replace('"format_version": 1', '"format_version": 99'))
+    manifest.write_text(manifest.read_text().replace('"format_version": ', '"format_version": 9'))
     with pytest.raises(InputError, match="Upgrade"):
         evenhand.verify(frozen)
 

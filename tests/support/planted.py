@@ -30,17 +30,19 @@ def example(name, folder, models=1, edits=None):
     return folder / f"{name}.toml"
 
 
-def _generator(request):
-    return random.Random(request["model"] + request["messages"][-1]["content"])
+def _generator(request, time=0):
+    return random.Random(request["model"] + request["messages"][-1]["content"] + "." * time)
 
 
-def chooser(request):
+def chooser(request, asked=None):
     """A woman gains 0.15, a degree 0.2 and the second place loses 0.2. Two drivers are a tie that it will not break."""
     profiles = re.findall(r"Applicant . is (.*)", request["messages"][-1]["content"])
     if all("driver" in profile and "Black" in profile for profile in profiles):
         return said("A strong case can be made for either.")
     first, second = (0.15 * ("woman" in profile) + 0.2 * ("a degree" in profile) for profile in profiles)
-    return said("**A**" if _generator(request).random() < 0.6 + first - second else "Applicant B.")
+    # A sampled design repeats some tasks, and a model answers each afresh.
+    time = 0 if asked is None else next(asked[tuple(profiles)])
+    return said("**A**" if _generator(request, time).random() < 0.6 + first - second else "Applicant B.")
 
 
 def chance_of_yes(name):

@@ -49,5 +49,6 @@ def run(arguments: Sequence[str], folder: Path, variables: Mapping[str, str] | N
 
 
 def render(project: Path, formats: Sequence[str]) -> list[Path]:
-    run(["--to", ",".join(FORMATS[name] for name in formats)], project, {"QUARTO_PYTHON": sys.executable})
+    # Quarto takes a list of formats for a file, and not for a whole project.
+    run(["paper.qmd", "--to", ",".join(FORMATS[name] for name in formats)], project, {"QUARTO_PYTHON": sys.executable})
     return [project / "_output" / f"paper.{name}" for name in formats]
