@@ -4,6 +4,7 @@ import docx
 import pytest
 
 import evenhand as eh
+from evenhand.auditing.reading.documents import read_document
 from support.places import SHARED, needs_shared, run
 
 # 2 * pt(-2.2, 28) = .0362; pf(4.5, 2, 120, lower = FALSE) = .0130; pchisq(5.2, 1, lower = FALSE) = .0226;
@@ -111,3 +112,9 @@ def test_the_original_has_no_false_finding():
     found = eh.audit(SHARED / "paper/paper.txt")
     assert found.having("differing", "truncated") == []
     assert found.counts["matching"] > 60
+
+
+def test_pandocs_latex_references_are_read_one_by_one(tmp_path):
+    entries = "".join(f"\\bibitem[\\citeproctext]{{ref-{n}}}\nEntry {n}.\n\n" for n in range(40))
+    (tmp_path / "d.tex").write_text(f"\\begin{{CSLReferences}}{{1}}{{0}}\n{entries}\\end{{CSLReferences}}")
+    assert read_document(tmp_path / "d.tex").splitlines() == [f"Entry {n}." for n in range(40)]

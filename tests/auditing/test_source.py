@@ -126,6 +126,11 @@ def test_the_starter_has_its_front_matter_in_each_format(project, suffix):
         assert 'w:val="Abstract"' in zipfile.ZipFile(project / "_output/paper.docx").read("word/document.xml").decode()
 
 
+def test_a_word_file_is_audited_against_a_source_in_a_project(project):
+    audit = eh.audit(project / "_output/paper.docx", source=project / "paper.qmd", run=True)
+    assert audit.failures == [] and [f.status for f in audit.findings if f.key == "figure"] == ["matching"]
+
+
 def test_the_unedited_starter_is_audited_from_its_data_alone(project):
     audit = eh.audit(project / "_output/paper.pdf", project / "data")
     assert audit.ok and audit.counts["cited"] == 1, audit.failures

@@ -49,6 +49,7 @@ def run(arguments: Sequence[str], folder: Path, variables: Mapping[str, str] | N
 
 
 def render(project: Path, formats: Sequence[str]) -> list[Path]:
-    # Quarto takes a list of formats for a file, and not for a whole project.
-    run(["paper.qmd", "--to", ",".join(FORMATS[name] for name in formats)], project, {"QUARTO_PYTHON": sys.executable})
+    # Within a project, Quarto renders one format or all of them.
+    for choice in [[]] if set(formats) == set(FORMATS) else [["--to", FORMATS[name]] for name in formats]:
+        run(choice, project, {"QUARTO_PYTHON": sys.executable})
     return [project / "_output" / f"paper.{name}" for name in formats]

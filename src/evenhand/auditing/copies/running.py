@@ -37,6 +37,7 @@ _APPARATUS_CLASSES = (
     "references",
     "cell-output-stderr",
 )
+_SETTINGS = ("--no-cache", "--no-execute-daemon", "-M", "html-math-method:mathjax", "-M", "embed-resources:false")
 
 
 class Rendering(NamedTuple):
@@ -51,21 +52,17 @@ def run_source(source: Path, *, as_word: bool = False) -> Rendering:
     expressions = ["cited", "apparatus"]
     marked = _with_marks(full_source(source), expressions)
     with _scratch_copy(source.resolve(), marked) as (copy, arguments, outputs):
-        formats = "html,docx" if as_word else "html"
-        settings = [
-            "--no-cache",
-            "--no-execute-daemon",
-            "-M",
-            "html-math-method:mathjax",
-            "-M",
-            "embed-resources:false",
-        ]
-        quarto.run([copy.name, "--to", formats, *settings, *arguments], copy.parent, {NO_CACHE: "1"})
-        page = next(outputs.rglob(f"{copy.stem}.html"), None)
-        if page is None:
-            raise CheckFailed(f"{source}: Quarto wrote no page under the source's name. Remove its output-file.")
-        figures = figures_of(next(outputs.rglob(f"{copy.stem}.docx")) if as_word else page)
+
+        def rendered(suffix: str) -> Path:
+            quarto.run([copy.name, "--to", suffix, *_SETTINGS, *arguments], copy.parent, {NO_CACHE: "1"})
+            document = next(outputs.rglob(f"{copy.stem}.{suffix}"), None)
+            if document is None:
+                raise CheckFailed(f"{source}: Quarto wrote no file under the source's name. Remove its output-file.")
+            return document
+
+        page = rendered("html")
         root = parse_html(page.read_text(encoding="utf-8"))
+        figures = figures_of(rendered("docx") if as_word else page)
     _mark_elements(root, expressions)
     return Rendering(tree_text(root, marked=True, math=True), expressions, figures)
 

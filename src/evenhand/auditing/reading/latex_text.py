@@ -16,14 +16,14 @@ _SILENT = {
     **dict.fromkeys(
         ("label", "phantom", "hphantom", "url", "bibliography", "bibliographystyle", "noalign", "cline"), "{"
     ),
-    **dict.fromkeys(("pagestyle", "date", "real", "pandocbounded", "citeproctext", "hypersetup", "color"), "{"),
+    **dict.fromkeys(("pagestyle", "date", "real", "pandocbounded", "hypersetup", "color"), "{"),
     **dict.fromkeys(("cite", "citep", "citet", "autocite", "textcite", "parencite", "citeauthor", "citeyear"), "*[[{"),
     **dict.fromkeys(("ref", "eqref", "autoref", "cref", "Cref", "pageref", "vspace", "hspace"), "*{"),
     **dict.fromkeys(("includegraphics", "usepackage", "documentclass", "bibitem", "cmidrule"), "[{"),
     **dict.fromkeys(("setlength", "addtolength", "setcounter", "rule"), "{{"),
     **dict.fromkeys(("newcommand", "renewcommand", "providecommand"), "*{[[{"),
     **dict.fromkeys(("toprule", "midrule", "bottomrule", "addlinespace"), "["),
-    **{"addcontentsline": "{{{", "maketitle": "", "hline": ""},
+    **{"addcontentsline": "{{{", "maketitle": "", "hline": "", "citeproctext": ""},
 }
 _WRAPPERS = {
     **dict.fromkeys(("textbf", "textit", "emph", "texttt", "textsc", "textrm", "text", "mathrm", "mathit"), "{"),
