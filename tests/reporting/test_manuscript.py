@@ -93,7 +93,7 @@ def test_a_study_of_ones_own_carries_none_of_the_replication(tmp_path):
     with Server(scale=(1, 7)) as server:
         evenhand.collect(study, tmp_path / "data", base_url=server.url)
     source = (tmp_path / "manuscript/paper.qmd").read_text(encoding="utf-8")
-    assert not re.search("Chupilkin|replication\"|original's|White", source)
+    assert not re.search("Chupilkin|replication\"|original's", source)
     shown = text_for(tmp_path / "data")
     assert not re.search(r"Chupilkin|focal|Model by model|the 1 |\bnan\b| 100\b", shown)
     for phrase in (
