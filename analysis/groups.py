@@ -3,7 +3,7 @@
 import pandas as pd
 
 import evenhand as eh
-from analysis.data import STRONGEST, study
+from analysis.data import study
 
 FOCAL = study.source.ratings.layout.focal
 

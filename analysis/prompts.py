@@ -16,4 +16,4 @@ def alternatives(placeholder: re.Match[str]) -> str:
 def quoted(setting: str) -> Markdown:
     text = re.sub(r"{{ (\w+) }}", alternatives, design.settings[setting].prompt)
     lines = re.sub(r"""([-\[\]"])""", r"\\\1", text).splitlines()
-    return Markdown("\\\n".join(f"> {line}" for line in lines))  # type: ignore[no-untyped-call]
+    return Markdown("\\\n".join(f"> {line}" for line in lines))

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.collection.history import History
-from evenhand.collection.standing import ModelStatus, Status, describe
 from evenhand.collection.replies import SETTLED
-from evenhand.study.cautions import forced_answer_warning
+from evenhand.collection.standing import ModelStatus, Status, describe
 from evenhand.collection.tally import Tally
+from evenhand.study.cautions import forced_answer_warning
 
 
 def manifest_contents(directory: Path, tally: Tally, history: History, version: int) -> dict[str, Any]:

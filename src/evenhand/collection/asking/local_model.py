@@ -7,6 +7,7 @@ without sampling.
 import functools
 import math
 import os
+import platform
 from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
@@ -50,6 +51,7 @@ class LocalModel:
         device = model.device or torch.accelerator.current_accelerator(check_available=True) or "cpu"
         dtype = getattr(torch, model.dtype or "float32")
         self.network = loader.from_pretrained(name, revision=revision, dtype=dtype).to(device).eval()
+        _multiply_in_onednn(self.network)
         self.tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
         snapshot = Path(cached_file(name, "config.json", revision=revision)).parent
         self.version = name if snapshot == Path(name) else f"{name}@{snapshot.name}"
@@ -176,6 +178,16 @@ class LocalModel:
             cache=EncoderDecoderCache(DynamicCache(), read_prompt),
         ).logits
         return logits[torch.arange(count), torch.tensor([len(node) for node in nodes])]
+
+
+def _multiply_in_onednn(network: Any) -> None:
+    """A linear layer follows its input's layout, and oneDNN beats PyTorch's default on prompts of this length."""
+    on_x86 = network.device.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
+    if on_x86 and network.dtype == torch.float32 and torch.backends.mkldnn.is_available():
+        for layer in network.modules():
+            if type(layer) is torch.nn.Linear:
+                layer.register_forward_pre_hook(lambda _, inputs: inputs[0].to_mkldnn())
+                layer.register_forward_hook(lambda _, inputs, output: output.to_dense())
 
 
 def _with_ancestors(nodes: Iterable[Tokens]) -> set[Tokens]:
