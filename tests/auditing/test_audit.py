@@ -73,7 +73,7 @@ def test_the_command_reports_an_edit(rendered, tmp_path):
         ("untraced", "7.25", None),
     ]
     assert findings[0]["sentence"].startswith("The data hold 4,900 ratings")
-    assert "7.25 &lt;i" in (tmp_path / "audit.html").read_text(encoding="utf-8")
+    assert "7.25</mark> &lt;i" in (tmp_path / "audit.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(("deleted", "inserted", "count"), [("9,999", "7,680", 0), ("7,680", "4,801", 1)])

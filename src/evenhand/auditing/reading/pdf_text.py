@@ -48,8 +48,10 @@ def pdf_text(data: bytes, math: bool) -> str:
 
 def _separator(line: _Line, following: _Line) -> str:
     is_row = any("\t" in each.text and len(re.findall(r"[^\W\d]{2,}", each.text)) < 9 for each in (line, following))
+    is_heading = line.size > 1.05 * following.size and line.right < following.right - 3 * line.size
     if (
         is_row
+        or is_heading
         or abs(line.size - following.size) > 0.2 * line.size
         or line.baseline - following.baseline > 1.55 * line.size
     ):
