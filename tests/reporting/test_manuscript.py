@@ -55,6 +55,11 @@ def test_reversed_effects_render_reversed(tmp_path):
     assert (race.count("lower"), race.count("higher"), race.count("−")) == (3, 0, 0)
 
 
+def test_a_tiny_effect_gets_the_digits_that_show_it(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\na,0\na,50\nb,0\nb,49.996\n")
+    assert "0.002 points lower" in text_for(tmp_path / "t.csv", outcome="y", attributes=["x"])
+
+
 def test_no_effects_render_as_none(tmp_path):
     table = paper_panel(models=4, repetitions=2)
     table.assign(score=60 + table["repetition"]).to_csv(tmp_path / "t.csv", index=False)

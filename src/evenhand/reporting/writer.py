@@ -189,7 +189,10 @@ class Writer:
         """For example "0.53 points higher"."""
         if row["estimate"] == 0:
             return self.word(f"{row.key}/direction", "no different", row.function)
-        size = self.number(f"{row.key}/magnitude", abs(row["estimate"]), row.digits, row.function)
+        magnitude = abs(row["estimate"])
+        # "0.00 lower" would contradict itself.
+        digits = -math.floor(math.log10(magnitude)) if round(magnitude, row.digits) == 0 else row.digits
+        size = self.number(f"{row.key}/magnitude", magnitude, digits, row.function)
         direction = self.word(f"{row.key}/direction", "higher" if row["estimate"] > 0 else "lower", row.function)
         return f"{size}{self.unit} {direction}"
 
