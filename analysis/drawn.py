@@ -31,4 +31,3 @@ stability_table = pd.DataFrame(
         "Later repetitions": study["later_repetitions"]["estimate"],
     }
 )
-keeping_sign = (omissions["min"] * omissions["max"] > 0).sum()

@@ -17,7 +17,6 @@ woman_in_credit = eh.pick(names, setting="credit", level="woman")
 race_in_rental = eh.pick(names, setting="rental", level="Black")
 
 pairs = int(by_choice["expected_order_consistency"]["tasks"].max())
-consistent = by_choice["expected_order_consistency"]["consistent"]
 second = by_choice["expected_position_effects"]["estimate"]
 degree = choices.query("level == 'degree'")
 lasting_choices = choices.query("p_holm < @LEVEL and level != 'degree'")

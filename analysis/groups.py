@@ -8,7 +8,6 @@ from analysis.data import study
 FOCAL = study.source.ratings.layout.focal
 
 means = study["expected_group_means"]
-count = len(means) // means["setting"].nunique()
 bottom = means.loc[means.groupby("setting")["mean"].idxmin()].set_index("setting")
 focal_is_bottom = (bottom[list(FOCAL)] == pd.Series(FOCAL)).all(axis=1)
 #: In each setting, by how much the best group without a degree trails the worst with one.
@@ -17,7 +16,6 @@ degree_split = means.groupby("setting")[["education", "mean"]].apply(
 )
 
 ranks = eh.rank_counts(study["expected_focal_ranks"]).sum(numeric_only=True)
-drawn_ranks = eh.rank_counts(study["focal_ranks"]).sum(numeric_only=True)
 lowest_test = study["expected_lowest_test"]
 
 parts = study["expected_gap"]

@@ -14,11 +14,7 @@ def rows(quantity: str) -> pd.DataFrame:
     return printed[printed["quantity"] == quantity].rename(columns={"value": "estimate"})
 
 
-def total(quantity: str) -> float:
-    return float(eh.pick(printed, quantity=quantity, setting="").value)
-
-
-models, developers = total("models"), total("developers")
+models = eh.pick(printed, quantity="models", setting="").value
 gaps = rows("gap").set_index("setting")
 pooled = rows("effect").merge(effects.pooled[["setting", "attribute", "level", "reference"]])
 

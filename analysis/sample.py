@@ -3,11 +3,11 @@
 import pandas as pd
 
 import evenhand as eh
-from analysis.data import edits, short, study
+from analysis.data import short, study
 
 ratings = study.source.ratings
 models, developers = len(ratings.model.levels), len(set(ratings.developers))
-total, edited_total = len(ratings.outcome), len(edits.source.frame)
+total = len(ratings.outcome)
 repetitions = int(study["coverage"]["most_repeats"].max())
 profiles = int(study["coverage"]["n"].max()) // repetitions
 lowest_score, highest_score = ratings.layout.scale or (0, 0)
@@ -16,7 +16,6 @@ by_model = study["model_descriptives"].set_index("model")
 echo_share = by_model["share_at_example"].mean()
 valid = pd.Series((study.source.manifest or {})["valid_probability"])
 least_valid = valid.idxmin()
-by_setting = study["descriptives"].set_index("setting")
 
 table = pd.DataFrame(
     {
