@@ -124,9 +124,11 @@ def _detectable(
     between, among, noise = variances
     # Each dimension's own estimate of the variance holds the noise, and the test adds them up.
     seen = [(between + noise, models - 1)] * (models > 1) + [(among + noise, 2 * stimuli - 2)] * bool(stimuli)
-    seen = seen or [(noise, round(2 * answers) - 2)]
+    if not seen and answers > 1:
+        # HC3 divides a level's variance by one less than its number of answers.
+        seen = [(noise * answers / (answers - 1), round(2 * answers) - 2)]
     true, estimated = sum(variances), sum(variance for variance, _ in seen)
-    if min(df for _, df in seen) < 1 or not true:
+    if not seen or min(df for _, df in seen) < 1 or not true:
         return math.nan, math.nan
     df = estimated**2 / sum(variance**2 / df for variance, df in seen)
     critical = stats.f.isf(ALPHA, 1, df) * estimated / true
