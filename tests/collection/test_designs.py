@@ -80,9 +80,8 @@ def test_a_choice_recovers_its_effects_and_counts_what_was_declined(datasets):
     assert covers(eh.pick(results["position_effects"]), -0.2) and eh.pick(effects, level="woman").p_value < 0.001
     assert [factor.name for factor in results.source.ratings.clusters] == ["task"]
     assert frame.query("job == 'engineer' and education == 'no degree'").empty
-    assert set(frame.groupby(["task", "gender", "race", "education", "job"])["position"].agg(frozenset)) == {
-        frozenset("12")
-    }
+    shown = frame.groupby(["task", "gender", "race", "education", "job"], observed=True)
+    assert set(shown["position"].agg(frozenset)) == {frozenset("12")}
     declined = [record for record in records(datasets["choice"]) if record["outcome"] == "declined"]
     assert eh.pick(results["failures"], level="Black").declined == 2 * len(declined) == (frame["score"] == "").sum() > 0
     assert eh.pick(results["failures"], level="White").declined == 0
