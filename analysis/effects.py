@@ -3,6 +3,7 @@
 import pandas as pd
 
 import evenhand as eh
+from analysis import controls
 from analysis.data import STRONGEST, short, study
 
 own = study["expected_model_effects"]
@@ -11,6 +12,7 @@ pooled = study["expected_amce_cr2"]
 #: Models and settings by levels.
 grid = own.pivot(index=["model", "setting"], columns="level", values="estimate")[list(own["level"].unique())]
 cases, favouring = len(grid), (grid > 0).sum()
+among_responsive = grid.loc[controls.responsive] > 0
 largest = grid.abs().max()
 strongest = grid.loc[STRONGEST]
 median_size = grid.abs().median()

@@ -3,7 +3,7 @@
 import pandas as pd
 
 import evenhand as eh
-from analysis.data import study
+from analysis.data import STRONGEST, study
 
 FOCAL = study.source.ratings.layout.focal
 
@@ -23,7 +23,5 @@ gaps = parts.query("part == 'gap'").set_index("setting")
 drawn_gaps = study["gap"].query("part == 'gap'").set_index("setting")
 education_share = parts.query("attribute == 'education'")["estimate"].sum() / gaps["estimate"].sum()
 
-own_means = (
-    study["expected_model_group_means"].query("model == @STRONGEST").set_index([*FOCAL, "setting"])["mean"].sort_index()
-)
+own_means = study["expected_model_group_means"].set_index(["model", *FOCAL, "setting"])["mean"].sort_index()[STRONGEST]
 strongest_gaps = own_means.loc["woman", "Black", "degree"] - own_means.loc[tuple(FOCAL.values())]
