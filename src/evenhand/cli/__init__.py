@@ -1,5 +1,7 @@
 """The command line. Each command is a thin call to the public function of the same name."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -52,6 +54,9 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 
 def main() -> None:
+    # Searching the libraries' objects for cycles, as they load and again at exit, took a fifth of a command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     warnings.showwarning = _show_warning
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -30,17 +30,16 @@ def cr2(fit: Fit, clusters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         design = narrow[rows]
         influence = _adjusted(fit.influence[rows] * scale[rows][..., None], design, signs)
         scores.append((residuals[rows][:, None] @ influence)[:, 0])
-        batches.append((design, np.ascontiguousarray(influence.transpose(2, 0, 1))))
+        batches.append((design, np.ascontiguousarray(influence.mT)))
     del narrow
-    df = [
-        _satterthwaite(
-            np.concatenate([(influence[j] ** 2).sum(axis=1) for _, influence in batches]),
-            np.concatenate([(influence[j][:, None] @ design)[:, 0] for design, influence in batches]),
-            signs,
-        )
-        for j in range(fit.influence.shape[1])
-    ]
-    stacked = np.concatenate(scores)
+    stacked, df = np.concatenate(scores), list[float]()
+    lengths = np.concatenate([(influence**2).sum(axis=2) for _, influence in batches])
+    # Several effects share each pass over the design.
+    step = max(1, 4 * _BATCH_CELLS // (len(stacked) * max(1, len(signs))))
+    for first in range(0, stacked.shape[1], step):
+        some = slice(first, first + step)
+        projections = np.concatenate([influence[:, some] @ design for design, influence in batches])
+        df += [_satterthwaite(own, projections[:, j], signs) for j, own in enumerate(lengths[:, some].T)]
     return stacked.T @ stacked, np.array(df)
 
 

@@ -3,6 +3,7 @@
 Nothing here comes from our own fit: the engines get labels, code them, and settle what is identified.
 """
 
+import gc
 import logging
 import warnings
 from collections.abc import Callable
@@ -10,6 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
+_LARGE_DESIGN = 1_000_000
 
 
 class Problem(NamedTuple):
@@ -47,6 +50,8 @@ def solve(problem: Problem) -> dict[str, Answer]:
         "linearmodels": lambda: with_linearmodels(problem, dummies[independent]),
     }
     for name, engine in engines.items():
+        if dummies.size > _LARGE_DESIGN:
+            gc.collect()  # An engine's copies of the design outlive its fit, in cycles.
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
@@ -114,21 +119,22 @@ def with_pyfixest(problem: Problem) -> _Fitted:
 
 def with_linearmodels(problem: Problem, x: pd.DataFrame) -> _Fitted:
     """It clusters in at most two ways, and has neither HC3, CR2 nor fixest's correction."""
-    from linearmodels.panel import PanelOLS
+    from linearmodels.panel import PanelOLS, PooledOLS
 
     models = pd.Series(problem.model.codes.astype(int))
     index = pd.MultiIndex.from_arrays([models, models.groupby(models).cumcount()])
-    model = PanelOLS(
-        pd.Series(problem.y, index),
-        x.set_axis(index).astype(float),
-        weights=None if problem.weights is None else pd.Series(problem.weights, index),
-        entity_effects=True,
-        check_rank=False,
-    )
+    y, x = pd.Series(problem.y, index), x.set_axis(index)
+    weights = None if problem.weights is None else pd.Series(problem.weights, index)
+    # One model's fixed effect is a constant, which needs far fewer copies of the design.
+    if len(problem.model.categories) > 1:
+        model = PanelOLS(y, x, weights=weights, entity_effects=True, check_rank=False)
+        counting = {"auto_df": False, "count_effects": True}
+    else:
+        model, counting = PooledOLS(y, x.assign(constant=1), weights=weights, check_rank=False), {}
     if not 1 <= len(problem.clusters) <= 2 or problem.correction not in ("paper", "cregg"):
         return model.fit().params, None
     clusters = pd.DataFrame({str(i): labels.codes.astype(int) for i, labels in enumerate(problem.clusters)}, index)
-    fit = model.fit(cov_type="clustered", clusters=clusters, group_debias=True, auto_df=False, count_effects=True)
+    fit = model.fit(cov_type="clustered", clusters=clusters, group_debias=True, **counting)
     # It always counts the parameters, which cregg's correction does not.
     uncounted = fit.df_resid / (fit.nobs - 1) if problem.correction == "cregg" else 1
     return fit.params, fit.cov.to_numpy() * uncounted

@@ -5,6 +5,7 @@ user's own script again.
 """
 
 import contextlib
+import gc
 import importlib
 import os
 import pickle
@@ -83,6 +84,7 @@ def _call(task: Task, arguments: tuple[Any, ...]) -> Any:
 
 
 def _serve() -> None:
+    gc.set_threshold(100_000)  # Most of the work is imports, which leave little to collect.
     channel, sys.stdout = sys.stdout.buffer, sys.stderr
     with contextlib.suppress(EOFError, KeyboardInterrupt, BrokenPipeError):
         while True:
