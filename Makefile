@@ -39,7 +39,7 @@ test-install: .venv/.quarto
 	$(BIN)/pytest -m install
 
 bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
-	for name in commands planning intervals names throughput scaling crashes mutation consistency render; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in commands auditing planning intervals names throughput scaling crashes mutation consistency render; do $(BIN)/python benchmarks/$$name.py || exit; done
 	$(LOCAL)/python benchmarks/local_models.py
 
 .venv/.ready: pyproject.toml constraints.txt
