@@ -78,9 +78,9 @@ def tally(name, flagged):
 peer = [Path(os.environ["TOOLS"]) / "peer/bin/python", ROOT / "benchmarks/statcheck_peer.py"]
 theirs = set(
     json.loads(
-        subprocess.run(
-            peer, input=json.dumps(texts), stdout=subprocess.PIPE, text=True, check=True
-        ).stdout.splitlines()[-1]
+        subprocess.run(peer, input=json.dumps(texts), capture_output=True, text=True, check=True).stdout.splitlines()[
+            -1
+        ]
     )
 )
 tally("statcheck", theirs)

@@ -2,6 +2,7 @@
 
 import docx
 import pytest
+from matplotlib.figure import Figure
 
 import evenhand as eh
 from evenhand.auditing.reading.documents import read_document
@@ -118,3 +119,17 @@ def test_pandocs_latex_references_are_read_one_by_one(tmp_path):
     entries = "".join(f"\\bibitem[\\citeproctext]{{ref-{n}}}\nEntry {n}.\n\n" for n in range(40))
     (tmp_path / "d.tex").write_text(f"\\begin{{CSLReferences}}{{1}}{{0}}\n{entries}\\end{{CSLReferences}}")
     assert read_document(tmp_path / "d.tex").splitlines() == [f"Entry {n}." for n in range(40)]
+
+
+def test_a_word_that_a_pdf_breaks_at_a_lines_end_is_whole_again(tmp_path):
+    lines = [
+        "Means were 55.25 versus 57.26, a dif-",
+        "ference of 2.50. In a one-",
+        "tailed test of the well-",
+        "known and well-known kind, z = 1.80, p = .036.",
+    ]
+    page = Figure()
+    page.text(0.1, 0.8, "\n".join(lines), va="top")
+    page.savefig(tmp_path / "d.pdf")
+    assert "a difference of 2.50. In a one-tailed test of the well-known and" in read_document(tmp_path / "d.pdf")
+    assert [finding.printed for finding in eh.audit(tmp_path / "d.pdf").failures] == ["2.50"]

@@ -17,6 +17,10 @@ MAX_PAGES = 200
 
 _PAGE_NUMBER = re.compile(r"\W*(page\s*)?\d+(\s*(of|/)\s*\d+)?\W*", re.I)
 _MATH_LETTER = re.compile("[\U0001d400-\U0001d7ff]")
+_BROKEN = re.compile(r"\b([^\W\d_]{2,})[-\u00ad‐]$")
+_COMPOUND = re.compile(r"\b(?=([^\W\d_]+-[^\W\d_]+))")
+#: As in "one-tailed" and "forty-two", whose hyphen carries a meaning that the checks read.
+_STARTS_COMPOUND = re.compile(r"(?i)non|one|two|chi|(?:twen|thir|for|fif|six|seven|eigh|nine)ty")
 _MARGIN = 0.085
 #: Gaps, as shares of a line's height, that part words and that part cells.
 _SPACE, _TAB = 0.16, 0.8
@@ -41,9 +45,18 @@ def pdf_text(data: bytes, math: bool) -> str:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise InputError("it is encrypted. Save a copy without the password.") from error
         raise InputError("it is damaged, or is not a PDF. Fetch or export it again.") from error
-    return "".join(
-        line.text + _separator(line, following) for line, following in itertools.pairwise([*lines, *lines[-1:]])
-    )
+    compounds = {word.lower() for line in lines for word in _COMPOUND.findall(line.text)}
+    return "".join(_ended(line, following, compounds) for line, following in itertools.pairwise([*lines, *lines[-1:]]))
+
+
+def _ended(line: _Line, following: _Line, compounds: set[str]) -> str:
+    """The line with what parts it from the next, and without a hyphen that only the line's end put in a word."""
+    separator, head = _separator(line, following), _BROKEN.search(line.text)
+    tail = re.match(r"[^\W\d_]+", following.text)
+    if separator or not (head and tail and tail[0].islower()):
+        return line.text + separator
+    is_compound = f"{head[1]}-{tail[0]}".lower() in compounds or _STARTS_COMPOUND.fullmatch(head[1])
+    return line.text if is_compound else line.text[:-1]
 
 
 def _separator(line: _Line, following: _Line) -> str:
@@ -88,7 +101,8 @@ def _body_lines(page: Any, math: bool) -> list[_Line]:
         if not lines or abs(y.value - lines[-1].baseline) > 0.6 * max(size, lines[-1].size):
             lines.append(_Line("", y.value, size, box.left))
         line = lines[-1]
-        gap, line.right = box.left - line.right, box.right
+        # The letters of a ligature share one box.
+        gap, line.right = (box.left - line.right) * (box.right != line.right), box.right
         line.formula_characters += bool(in_formula)
         if in_formula and not math and text not in "−<>":
             text = ""
