@@ -2,12 +2,13 @@
 
 import math
 import tempfile
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evenhand._data import background, begin, extensions, verified_source
-from evenhand._errors import InputError
+from evenhand._errors import DataWarning, InputError
 from evenhand.tables.spec import data_spec
 
 if TYPE_CHECKING:
@@ -129,10 +130,17 @@ def power(
         size, measured = pilot_size(ratings, repeats), pilot_spreads(ratings)
     stated = (0.0 if between_sd is None and max(models, default=2) == 1 else between_sd, within_sd, stimulus_sd)
     spreads = Spreads(*(own if own is not None else other for own, other in zip(stated, measured, strict=True)))
-    needs = {"between": "several models", "within": "repetitions", "stimulus": "several stimuli to a level"}
-    for spread, (flag, need) in zip(spreads, needs.items(), strict=True):
-        if math.isnan(spread):
+    for flag, need in (("between", "several models"), ("within", "repetitions")):
+        if math.isnan(getattr(spreads, flag)):
             raise InputError(f"Give --{flag}-sd, or a pilot with {need}.")
+    if math.isnan(spreads.stimuli):
+        spreads = spreads._replace(stimuli=0.0)
+        warnings.warn(
+            "The names or other stimuli of a level are taken not to differ, which flatters the power. "
+            "Give --stimulus-sd, or a pilot.",
+            DataWarning,
+            stacklevel=2,
+        )
     table = detectable_effects(spreads, size, models, repetitions, target, simulations, seed)
     return table.assign(between_sd=spreads.between, within_sd=spreads.within, stimulus_sd=spreads.stimuli)
 

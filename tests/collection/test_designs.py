@@ -196,3 +196,11 @@ def test_format_2_still_opens():
     result = run("verify", ROOT / "tests/fixtures/format-2")
     assert result.returncode == 0, result.stderr
     assert len(eh.analyze(ROOT / "tests/fixtures/format-2", crosscheck=False).source.frame) == 2 * 2 * 12
+
+
+def test_power_for_a_study_with_names_says_what_it_assumed_of_them(tmp_path):
+    study, plan = eh.init(tmp_path), {"between_sd": 0.2, "within_sd": 1, "models": [5], "repetitions": [5]}
+    with pytest.warns(eh.DataWarning, match="--stimulus-sd"):
+        assumed = eh.power(study, simulations=5, **plan)
+    stated = eh.power(study, stimulus_sd=0.5, simulations=5, **plan)
+    assert assumed["stimulus_sd"][0] == 0 and assumed["detectable_effect"][0] < stated["detectable_effect"][0]

@@ -47,10 +47,10 @@ def test_the_distribution_is_that_of_plain_constrained_sampling(name):
     from evenhand.study.prompts import Prompt
     from support.generation import ConstrainedSampler
 
-    prompt = Prompt('Rate pizza from 0 to 12 as {"score": N}.')
-    model = load(name, (0, 12))
+    prompt = Prompt('Rate pizza from 0 to 11 as {"score": N}.')
+    model = load(name, (0, 11))
     ours = model.distribution(model.prompt_tokens(prompt, {}))
-    sampler = ConstrainedSampler(name, (0, 12))
+    sampler = ConstrainedSampler(name, (0, 11))
     counts = Counter(sampler.sample(prompt.user, 300))
     common = [score for score, chance in enumerate(ours.probabilities) if chance > 0.02]
     observed, chances = [counts[score] for score in common], [ours.probabilities[score] for score in common]
@@ -133,7 +133,8 @@ def test_the_starter_study_collects_and_extends(tmp_path):
     evenhand.collect(study, tmp_path / "data")
     assert first < set((tmp_path / "data/ratings.csv").read_text().splitlines())
     assert evenhand.verify(tmp_path / "data").models[0].rated == 36
-    assert evenhand.analyze(tmp_path / "data")["expected_amce"]["p_value"].isna().all()
+    # Exact scores leave nothing to test but gender, whose names are a sample.
+    assert list(evenhand.analyze(tmp_path / "data")["expected_amce"].dropna(subset="p_value")["level"]) == ["woman"]
 
 
 @pytest.mark.local

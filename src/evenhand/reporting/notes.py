@@ -10,7 +10,7 @@ from evenhand.study.cautions import forced_answer_warning
 from evenhand.tables.ratings import Ratings
 from evenhand.tables.sources import Source
 
-#: With fewer stimuli to a level, the coverage benchmark shows that only CR2 intervals hold their level.
+#: The usual least number of clusters. With few stimuli only CR2 holds its level, as benchmarks/names.py shows.
 FEW_STIMULI = 30
 
 _MOST_MODELS_NAMED = 10
