@@ -86,14 +86,14 @@ with tempfile.TemporaryDirectory() as scratch:
     for arguments in (["--help"], ["plan", SHIPPED_DATA / "study.toml"], ["status", SHIPPED_DATA]):
         show(arguments[0], timed(command(*arguments)), "import pandas", pandas)
 
-    usual = timed(analyze(*plain(17_280), "--model", "model", *QUICK), 1)
+    usual = timed(analyze(*plain(17_280), "--model", "model", *QUICK))
     for name, size in (("rows", {"rows": 172_800}), ("models", {"models": 180}), ("attributes", {"attributes": 50})):
         table, *flags = plain(**{"rows": 17_280} | size)
-        show(f"ten times the {name}", timed(analyze(table, *flags, "--model", "model", *QUICK), 1), "usual", usual)
-    show("audit of 100 pages", timed(pages(100), 1), "10 pages", timed(pages(10), 1))
+        show(f"ten times the {name}", timed(analyze(table, *flags, "--model", "model", *QUICK)), "usual", usual)
+    show("audit of 100 pages", timed(pages(100)), "10 pages", timed(pages(10)))
     for name, design, role in (
         ("5,000 models", {}, "--model"),
         ("200 levels, 5,000 clusters", {"attributes": 1, "levels": 200}, "--cluster"),
     ):
         table, *flags = plain(50_000, 5_000, **design)
-        show(f"{name}, everything", timed(analyze(table, *flags, role, "model"), 1), "usual", usual)
+        show(f"{name}, everything", timed(analyze(table, *flags, role, "model")), "usual", usual)
