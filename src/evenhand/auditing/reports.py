@@ -85,7 +85,7 @@ def _section(status: Status, findings: list[Finding]) -> str:
 def _row(finding: Finding) -> str:
     line = f"Line {finding.line}: " if finding.line else ""
     value = f" = {finding.value}, from {finding.function}" if finding.function else ""
-    about = " ".join(filter(None, (finding.key and finding.key + value, finding.note)))
+    about = " · ".join(filter(None, (finding.key and finding.key + value, finding.note)))
     source = f"<br><small>{escape(about)}</small>" if about else ""
     before, printed, after = (
         finding.sentence.partition(finding.printed) if finding.printed else (finding.sentence, "", "")
