@@ -44,6 +44,23 @@ def test_text_files_read_like_the_clean_one(tmp_path, data):
     assert effects(tmp_path / "t.csv") == EFFECTS
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_with_no_mark_asks_for_its_encoding(tmp_path, encoding):
+    (tmp_path / "t.csv").write_bytes(CLEAN.encode(encoding))
+    with pytest.raises(eh.InputError, match="--encoding"):
+        analyse(tmp_path / "t.csv")
+    assert effects(tmp_path / "t.csv", encoding=encoding) == EFFECTS
+
+
+def test_a_stated_encoding_is_used_or_refused(tmp_path):
+    (tmp_path / "t.csv").write_bytes(CLEAN.encode("mac-roman"))
+    assert effects(tmp_path / "t.csv", encoding="mac-roman") == EFFECTS
+    with pytest.raises(eh.InputError, match="not text in utf-8"):
+        analyse(tmp_path / "t.csv", encoding="utf-8")
+    with pytest.raises(eh.InputError, match="no encoding 'roman'"):
+        analyse(tmp_path / "t.csv", encoding="roman")
+
+
 def test_excel_parquet_and_stata(tmp_path):
     frame = pd.read_csv(io.StringIO(CLEAN), keep_default_na=False)
     frame.to_parquet(tmp_path / "t.parquet")
