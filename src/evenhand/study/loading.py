@@ -28,6 +28,7 @@ _KEYS_UNDER: dict[str, type[schema.Section]] = {
     "response": schema.Response,
     "design": schema.Sampling,
     "tables": schema.Table,
+    "analysis": schema.Analysis,
 }
 
 

@@ -99,6 +99,14 @@ class Table(Section):
     file: Text
     sheet: Text | None = None
     encoding: Text | None = None
+    match: Text | None = None
+    templates: list[Text] = []
+    keep: list[Text] = []
+
+    @property
+    def carried(self) -> list[str]:
+        """The columns that reach ratings.csv under their own names."""
+        return list(dict.fromkeys([self.match, *self.keep] if self.match else self.keep))
 
 
 class Setting(Section):
@@ -133,6 +141,16 @@ class Groups(Section):
     comparison: dict[str, str] = {}
 
 
+class Analysis(Section):
+    """Defaults for `analyze`. They play no part in what is asked."""
+
+    correction: Literal["paper", "fixest", "cregg", "cr2"] | None = None
+    numeric: list[Text] = []
+    covariates: list[Text] = []
+    transform: Literal["log", "logit", "standardize"] | None = None
+    fixed_models: bool = False
+
+
 class Study(Section):
     title: Text
     repetitions: int = Field(gt=0)
@@ -150,6 +168,7 @@ class Study(Section):
     groups: Groups = Groups()
     response: Response = Response()
     design: Sampling = Sampling()
+    analysis: Analysis = Analysis()
     tables: dict[Text, Table] = {}
     request: Request = Request()
     settings: dict[Text, Setting] = Field(min_length=1)
@@ -217,6 +236,10 @@ class Study(Section):
         return settings
 
 
+def _as_text(level: Any) -> Any:
+    return str(level) if type(level) in (int, float) else level
+
+
 def _levels(name: str, levels: Any) -> dict[str, list[str]]:
     if not isinstance(levels, list | dict):
         raise ValueError(f'{name} must be a list of levels, such as ["man", "woman"], or a table of them')
@@ -224,7 +247,8 @@ def _levels(name: str, levels: Any) -> dict[str, list[str]]:
     expanded: dict[str, list[str]] = {}
     seen: set[str] = set()
     for label, wording in pairs:
-        pool = wording if isinstance(wording, list) else [wording]
+        label = _as_text(label)
+        pool = [_as_text(text) for text in (wording if isinstance(wording, list) else [wording])]
         if not isinstance(label, str) or not pool or not all(isinstance(text, str) for text in pool):
             raise ValueError(f"{name} has the level {label!r}; write every level and wording in quotes")
         if not label or label != tidy(label):

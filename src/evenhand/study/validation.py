@@ -40,6 +40,7 @@ def validate(study: Study) -> None:
         )
     _check_names(study)
     _check_groups(study)
+    _check_analysis(study)
     for name in study.affiliations.keys() - set(study.authors):
         raise Problem(("affiliations", name), f"not one of the authors. {suggestion(name, study.authors)}")
     _check_exclusions(study)
@@ -101,6 +102,19 @@ def _check_groups(study: Study) -> None:
         raise Problem(("groups", "comparison"), "give other levels of the same attributes as the focal group's")
     if groups.attributes and groups.focal and set(groups.attributes) != set(groups.focal):
         raise Problem(("groups", "focal"), "give one level for each of groups.attributes")
+
+
+def _check_analysis(study: Study) -> None:
+    columns = [*study.attributes, *(column for table in study.tables.values() for column in table.carried)]
+    for key, names in (("numeric", study.analysis.numeric), ("covariates", study.analysis.covariates)):
+        for name in names:
+            if name not in columns:
+                raise Problem(("analysis", key), f"no attribute or kept column {name!r}. {suggestion(name, columns)}")
+    for name in study.analysis.numeric:
+        for level in study.attributes.get(name, ()):
+            if not re.fullmatch(r"[+-]?\d*\.?\d+", level):
+                remedy = 'label each level with one, as in { 20 = "twenty" }'
+                raise Problem(("analysis", "numeric"), f"{name}'s level {level!r} is not a number; {remedy}")
 
 
 def _check_model(study: Study, model: Model, place: tuple[str, int]) -> None:
