@@ -16,6 +16,8 @@ from .collection.collecting import collect as collect
 from .collection.freezing import freeze as freeze
 from .collection.freezing import status as status
 from .collection.planning import plan as plan
+from .collection.reading import read_replies as read_replies
+from .collection.rereading import reread as reread
 from .collection.verifying import verify as verify
 from .collection.wave import Listener as Listener
 from .estimation.amce import amce as amce

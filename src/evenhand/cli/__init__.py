@@ -23,6 +23,7 @@ for command in (
     collecting.status,
     collecting.freeze,
     collecting.verify,
+    collecting.reread,
     analysing.analyze,
     analysing.power,
     publishing.report,

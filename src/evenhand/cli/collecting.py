@@ -1,4 +1,4 @@
-"""plan, collect, status, freeze and verify."""
+"""plan, collect, status, freeze, verify and reread."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +7,7 @@ import typer
 
 import evenhand
 from evenhand.cli.terminal import show, show_frame, show_table, tell, working
+from evenhand.collection.layout import TO_CODE_FILE
 
 if TYPE_CHECKING:
     from evenhand.collection.planning import ModelPlan
@@ -25,16 +26,16 @@ def plan(study: Study, base_url: BaseUrl = None) -> None:
     for (setting, variant), prompt in found.samples.items():
         show(f"--- {setting}, {variant} (SHA-256 {prompt.sha256[:12]})\n{prompt.text}\n")
     show_table(["model", "served by", "calls", "cost (USD)"], map(_plan_row, found.models))
+    unit = "tasks" if design.study.has_tasks or design.stimuli else "profiles"
+    in_orders = f" × orders {orders}" if orders > 1 else ""
     show(
-        f"\n{found.calls:,} calls: {'tasks' if design.study.has_tasks or design.stimuli else 'profiles'} "
-        f"{design.tasks.count:,}{f' × orders {orders}' * (orders > 1)} × prompts {len(design.arms)} × "
+        f"\n{found.calls:,} calls: {unit} {design.tasks.count:,}{in_orders} × prompts {len(design.arms)} × "
         f"repetitions {design.study.repetitions} × models {len(found.models)}."
     )
     if costs := [model.cost for model in found.models if model.cost]:
         low, high = map(sum, zip(*costs, strict=True))
-        unpriced = f" Models without a known price: {len(found.models) - len(costs)}." * (
-            len(costs) < len(found.models)
-        )
+        unknown = len(found.models) - len(costs)
+        unpriced = f" Models without a known price: {unknown}." if unknown else ""
         show(f"Cost: ${low:,.2f} for bare answers, up to ${high:,.2f} if every reply uses the token limit.{unpriced}")
     routes = {model.model.label: model.route for model in found.models if model.route and model.route.problem}
     problems = (
@@ -56,6 +57,16 @@ def collect(
     ask_again: Annotated[
         bool, typer.Option("--ask-again", help="Replace old ratings that would now be read differently.")
     ] = False,
+    keep_unread: Annotated[
+        bool, typer.Option("--keep-unread", help="Go on asking a model whose first replies are mostly unread.")
+    ] = False,
+    run: Annotated[bool, typer.Option("--run", help="Allow models that are Python functions.")] = False,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write what is missing as a batch file, and send nothing.")
+    ] = None,
+    import_: Annotated[
+        list[Path] | None, typer.Option("--import", metavar="FILE", help="Take a batch's results. May be repeated.")
+    ] = None,
 ) -> None:
     """Ask for the ratings. Run again to resume; freezes when complete."""
     from evenhand.cli.progress import display
@@ -70,9 +81,17 @@ def collect(
             timeout=timeout,
             listener=listener,
             ask_again=ask_again,
+            keep_unread=keep_unread,
+            run=run,
+            export=export,
+            import_=import_,
         )
     _show_status(standing)
-    if not standing.complete:
+    if export:
+        show(
+            "\n".join(f"Wrote {path}" for path in standing.exported) or "No request is missing, so no file was written."
+        )
+    elif not standing.complete:
         tell(f"Stopped: {standing.stopped_because}." if standing.stopped_because else "Some ratings are missing.")
         tell("Every reply is kept. Run collect again to go on, or freeze to leave the incomplete models out.")
         raise typer.Exit(1)
@@ -83,7 +102,7 @@ def status(directory: Directory) -> None:
     with working("Replaying the records"):
         standing = evenhand.status(directory)
     _show_status(standing)
-    if any(model.failed or model.declined for model in standing.models):
+    if any(model.failed or model.declined or model.unread for model in standing.models):
         show("\nAttempts by level. The p-values test for a difference between levels, on first attempts.")
         tests = evenhand.failure_tests(standing.attempts_by_level)
         show_frame(tests.drop(columns=["first_attempts", "first_failed", "first_refused"]))
@@ -102,6 +121,26 @@ def verify(directory: Directory) -> None:
     with working("Replaying the records"):
         kept = [model for model in evenhand.verify(directory).models if not model.missing]
     show(f"{directory}: all {sum(model.rated for model in kept):,} ratings follow from the raw records.")
+
+
+def reread(
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="A directory that collect made.")],
+    out: Annotated[Path, typer.Option(metavar="NEW", help="The new dataset's directory.")],
+    codes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of record and answer, coded by a person or a judge.")
+    ] = None,
+    reader: Annotated[
+        str | None, typer.Option(metavar="FILE.py:NAME", help="Your own function from a reply's text to its answer.")
+    ] = None,
+    run: Annotated[bool, typer.Option("--run", help="Allow the reader's file to be run.")] = False,
+) -> None:
+    """Read the stored replies again, into a new dataset. Asks nothing."""
+    with working("Reading the replies"):
+        standing = evenhand.reread(data, out, codes=codes, reader=reader, run=run)
+    _show_status(standing)
+    if any(model.declined or model.unread for model in standing.models):
+        show(f"To code the replies without an answer, fill in {out / TO_CODE_FILE} and give it to --codes.")
+    raise typer.Exit(0 if standing.frozen else 1)
 
 
 def _plan_row(entry: "ModelPlan") -> list[str]:
@@ -132,7 +171,9 @@ def _show_status(standing: "Status") -> None:
         if model.missing:
             show(f"{model.model} is {'left out' if standing.frozen else 'incomplete'}: {model.reason}")
         if model.declined:
-            show(f"{model.model} declined to decide {model.declined:,} times. These are kept, and not asked again.")
+            show(f"{model.model} declined to answer {model.declined:,} times. These are kept, and not asked again.")
+        if model.unread:
+            show(f"{model.model} gave {model.unread:,} unread replies. These are kept, and `reread` lists them.")
         if len(model.versions) > 1:
             tell(f"Warning: {model.model} changed version during the study: {', '.join(model.versions)}")
     for warning in standing.warnings:

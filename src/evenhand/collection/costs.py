@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evenhand.collection.replies import mapping
+from evenhand.collection.bodies import mapping, usage
 from evenhand.study.schema import Price
 
 _SHORTEST_REPLY_TOKENS = 6
@@ -22,18 +22,18 @@ def cost_range(request: dict[str, Any], price: Price) -> tuple[float, float]:
 
 def charged(reply: dict[str, Any], price: Price | None) -> float | None:
     """The amount that the reply reports, or else its tokens at the listed price."""
-    usage = mapping(mapping(reply.get("body")).get("usage"))
+    used = usage(reply)
     cost, prompt, completion, total = (
-        _amount(usage.get(field)) for field in ("cost", "prompt_tokens", "completion_tokens", "total_tokens")
+        _amount(used.get(field)) for field in ("cost", "prompt_tokens", "completion_tokens", "total_tokens")
     )
     listed = None
     if price and prompt is not None and completion is not None:
         # Some servers count reasoning tokens in the total alone.
         listed = _priced(prompt, max(completion, (total or 0) - prompt), price)
-    if usage.get("is_byok") is not True:
+    if used.get("is_byok") is not True:
         return listed if cost is None else cost
     # With the user's own provider key, `cost` is only the router's fee.
-    upstream = _amount(mapping(usage.get("cost_details")).get("upstream_inference_cost"))
+    upstream = _amount(mapping(used.get("cost_details")).get("upstream_inference_cost"))
     upstream = listed if upstream is None else upstream
     return None if upstream is None else upstream + (cost or 0.0)
 

@@ -25,14 +25,14 @@ def freeze(directory: str | Path) -> Status:
 
     Returns:
         The status, with `frozen`, `complete`, `spend`, `warnings`, and for each of its `models` the counts `rated`,
-        `missing`, `failed`, `refused` and `declined`.
+        `missing`, `failed`, `refused`, `declined` and `unread`.
 
     Examples:
         >>> eh.freeze("data/open-models").frozen
         True
     """
     directory = Path(directory)
-    _require_collection(directory)
+    require_collection(directory)
     if (directory / MANIFEST_FILE).exists():
         return verify(directory)
     with exclusive(directory):
@@ -51,14 +51,14 @@ def status(directory: str | Path) -> Status:
 
     Returns:
         The status, with `frozen`, `complete`, `spend`, `warnings`, and for each of its `models` the counts `rated`,
-        `missing`, `failed`, `refused` and `declined`.
+        `missing`, `failed`, `refused`, `declined` and `unread`.
 
     Examples:
         >>> eh.status("data/open-models").models[0].rated
         960
     """
     directory = Path(directory)
-    _require_collection(directory)
+    require_collection(directory)
     # A manifest speaks for the files whose hashes it has. Only `verify` holds it against the raw records.
     manifest = read_manifest(directory) if (directory / MANIFEST_FILE).exists() else None
     recorded = manifest and not changed_files(directory, manifest) and recorded_status(directory, manifest)
@@ -69,7 +69,7 @@ def seal(directory: Path, tally: Tally, history: History) -> None:
     compress_waves(directory)
     with replacing(directory / RATINGS_FILE) as file:
         text = io.TextIOWrapper(file, encoding="utf-8", newline="")
-        csv.writer(text, lineterminator="\n").writerows(rating_rows(tally))
+        csv.writer(text, lineterminator="\n").writerows(rating_rows(tally, FORMAT_VERSION, bool(history.reread)))
         text.detach()
     files = {name: sha256(directory / name) for name in sealed_files(directory)}
     contents = manifest_contents(directory, tally, history, FORMAT_VERSION)
@@ -81,6 +81,6 @@ def unseal(directory: Path) -> None:
         (directory / name).unlink(missing_ok=True)
 
 
-def _require_collection(directory: Path) -> None:
+def require_collection(directory: Path) -> None:
     if not (directory / HISTORY_FILE).is_file():
         raise InputError(f"{directory}: no collection here. Give the directory that `evenhand collect --out` made.")

@@ -20,6 +20,10 @@ class History:
     unavailable: dict[str, str] = field(default_factory=dict)
     #: Older ratings that this version of the rules reads differently are set aside, and were asked for again.
     reread_under: int = 1
+    #: Whether a 403 that older rules took for the model's refusal is set aside, to be asked for again.
+    asks_forbidden_again: bool = False
+    #: In a dataset that `reread` made: the `rules` that read its first so many `waves`, and its source's hash.
+    reread: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def read(cls, directory: Path) -> "History":

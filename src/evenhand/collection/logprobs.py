@@ -2,56 +2,98 @@
 
 import math
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
+from evenhand.collection import bodies
 from evenhand.collection.answers import Answer
-from evenhand.collection.reasoning import final_text
+from evenhand.collection.answers.base import Found
+from evenhand.collection.outcomes import Chances
 
 TOP_LOGPROBS = 20
+#: Where the allowed answers cover less than this, their shares describe a reply that the model would seldom give.
+LEAST_COVERED = 0.25
+#: The most by which an answer that was not listed, or a token that begins two answers, may move the shares.
+_MOST_UNKNOWN = 0.05
+#: OpenAI gives -9999 where it has no value.
+_SENTINEL = -9_000
+#: Words that a model may put before an answer without having reasoned.
+_PREAMBLE = re.compile(r"\b(?:json|think|thinking|my|the|final|answer|is|applicant|candidate|option)\b", re.I)
+_UNALIGNED = re.compile(r"[^!-~]")
+
+Token = dict[str, Any]
 
 
-class Chances(NamedTuple):
-    #: For each allowed answer in order; they sum to 1.
-    probabilities: list[float]
-    #: The share of all probability that fell on an allowed answer.
-    valid_probability: float
-
-
-def token_chances(tokens: Any, kind: Answer, answer: float) -> Chances | None:
-    """At the token that gave the answer, each label's probability summed over its spellings."""
+def token_chances(reply: dict[str, Any], text: str, kind: Answer, found: Found) -> Chances | None:
+    """The chances at the token that gave the answer, or at the first token of a reply that gave none."""
     try:
-        token = _answer_token(tokens, kind, _bare(kind.allowed[int(answer)]))
-        if not token or not token["top_logprobs"]:
+        tokens = bodies.tokens(reply)
+        index = _deciding_token(tokens, text, kind, found)
+        chances = None if index is None else _chances_at(tokens[index], kind)
+        if chances is None:
             return None
-        offered = token["top_logprobs"]
-        if all(entry["token"] != token["token"] for entry in offered):
-            offered = [*offered, token]
-        sums = [
-            math.fsum(math.exp(min(0, entry["logprob"])) for entry in offered if _bare(entry["token"]) == _bare(label))
-            for label in kind.allowed.values()
-        ]
-    except (KeyError, TypeError, AttributeError):
+        before = "".join(token["token"] for token in tokens[:index])
+    except (KeyError, TypeError, AttributeError, ValueError):
         return None
-    total = math.fsum(sums)
-    return Chances([part / total for part in sums], min(1.0, total)) if total > 0 else None
+    before = re.sub(rf'"(?:{"|".join(map(re.escape, kind.keys))})"', "", before, flags=re.I)
+    has_reasoned = bodies.has_reasoned(reply) or bool(re.search(r"[^\W_]", _PREAMBLE.sub("", before)))
+    return chances._replace(after_reasoning=has_reasoned)
+
+
+def _deciding_token(tokens: list[Token], text: str, kind: Answer, found: Found) -> int | None:
+    """Some servers keep the reasoning's tokens and drop its markers, so the reply's own text is sought from the end."""
+    pieces = [_UNALIGNED.sub("", token["token"]) for token in tokens]
+    wanted = _UNALIGNED.sub("", text)
+    start = "".join(pieces).rfind(wanted)
+    if start < 0 or not wanted:
+        return 0 if len(tokens) == 1 else None
+    if found.answer is not None:
+        start += len(_UNALIGNED.sub("", text[: found.at]))
+    end, skipped = 0, 0
+    for index, (token, piece) in enumerate(zip(tokens, pieces, strict=True)):
+        end += len(piece)
+        word = _bare(token["token"])
+        if end <= start or not word:
+            continue
+        if found.answer is None or found.answer in _answers_begun(word, kind):
+            return index
+        # Only a noun such as "Applicant" may stand between the answer's start and its label.
+        skipped += 1
+        if skipped > 2:
+            break
+    return None
+
+
+def _chances_at(token: Token, kind: Answer) -> Chances | None:
+    offered = token["top_logprobs"]
+    if not offered or float(token["logprob"]) < _SENTINEL:
+        return None
+    if all(entry["token"] != token["token"] for entry in offered):
+        offered = [*offered, token]
+    listed = [(entry["token"], math.exp(min(0.0, float(entry["logprob"])))) for entry in offered]
+    listed = [(text, chance) for text, chance in listed if chance > 0]
+    sums, unknown = dict.fromkeys(kind.allowed, 0.0), 0.0
+    for text, chance in listed:
+        answers = _answers_begun(_bare(text), kind)
+        if len(answers) == 1:
+            sums[answers[0]] += chance
+        elif answers:
+            unknown += chance
+    covered = math.fsum(sums.values())
+    if not all(sums.values()):
+        # An answer that is not listed has at most the chance of the last that is, and at most what is left.
+        left = 1 - math.fsum(chance for _, chance in listed)
+        unknown += max(0.0, min([left, *(chance for _, chance in listed)]))
+    is_trusted = covered >= LEAST_COVERED and unknown <= _MOST_UNKNOWN * covered
+    return Chances([part / covered for part in sums.values()] if is_trusted else [], min(1.0, covered))
 
 
 def _bare(token: str) -> str:
-    word = re.sub(r"\A[\WĠ]+|\W+\Z", "", token).casefold()
-    return {"true": "yes", "false": "no"}.get(word, word)
+    return re.sub(r"\A[\W_Ġ]+", "", token[:80]).casefold().rstrip(" \n.,:;!\"'*)]}")
 
 
-def _answer_token(tokens: Any, kind: Answer, label: str) -> dict[str, Any] | None:
-    """The first whole-word spelling of the label after the reasoning, and after the answer's key if there is one."""
-    text = "".join(token["token"] for token in tokens)
-    start = max(0, text.rfind(final_text(text).strip()))
-    keys = "|".join(map(re.escape, kind.keys))
-    if key := re.compile(rf'"(?:{keys})"\s*:', re.I).search(text, start):
-        start = key.end()
-    end = 0
-    for token in tokens:
-        end += len(token["token"])
-        continues = token["token"][-1:].isalnum() and text[end : end + 1].isalnum()
-        if end > start and _bare(token["token"]) == label and not continues:
-            return dict(token)
-    return None
+def _answers_begun(word: str, kind: Answer) -> list[int]:
+    """The answers that a token spells, or else those that it begins, as "Lak" begins "Lakisha"."""
+    spellings = kind.spellings
+    if word in spellings:
+        return [spellings[word]]
+    return sorted({answer for spelling, answer in spellings.items() if word and spelling.startswith(word)})

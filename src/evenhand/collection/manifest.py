@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from evenhand.collection.history import History
-from evenhand.collection.replies import SETTLED
-from evenhand.collection.standing import ModelStatus, Status, describe
+from evenhand.collection.outcomes import RULES, SETTLED
+from evenhand.collection.standing import ModelStatus, Status, attempts_by_level, describe
 from evenhand.collection.tally import Tally
 from evenhand.study.cautions import forced_answer_warning
 
@@ -33,20 +33,28 @@ def manifest_contents(directory: Path, tally: Tally, history: History, version: 
         ],
         "model_revisions": {model.model: model.versions for model in standing.models},
         "attempts_by_model": {name: dict(sorted(model.outcomes.items())) for name, model in tally.models.items()},
-        "attempts_by_level": standing.attempts_by_level,
+        "attempts_by_level": attempts_by_level(tally, version),
         "valid_probability": {model.model: model.valid_probability for model in kept},
         "servers": sorted({server for wave in history.waves for server in wave["servers"]}),
         "software": {name: version for wave in history.waves for name, version in wave["software"].items()},
     }
     if version > 1 and contents["servers"]:
         contents["spend_by_model"] = {model.model: round(model.spend, 6) for model in standing.models}
-        contents["misread"] = len(tally.misread)
+        # Each format so far came with the rules of the same number.
+        contents["misread"] = tally.misread_under[version]
+    if version > 2:
+        contents["has_token_probabilities"] = design.study.response.logprobs
+        contents["reread"] = history.reread or None
     return contents
 
 
 def recorded_status(directory: Path, manifest: dict[str, Any]) -> Status | None:
     """The status as the freeze found it, or None if only the raw records can tell."""
-    if manifest["servers"] and manifest.get("misread") != 0:
+    if manifest["servers"] and (manifest["format_version"] < RULES or manifest["misread"]):
+        return None
+    # Warnings about unread replies and token probabilities need the records.
+    has_unread = any("unread" in outcomes for outcomes in manifest["attempts_by_model"].values())
+    if has_unread or (manifest["servers"] and manifest.get("has_token_probabilities")):
         return None
     left_out = {entry["model"]: entry for entry in manifest["models_left_out"]}
     models = [
@@ -61,6 +69,7 @@ def recorded_status(directory: Path, manifest: dict[str, Any]) -> Status | None:
             reason=left_out.get(name, {}).get("reason"),
             declined=outcomes.get("declined", 0),
             valid_probability=manifest["valid_probability"].get(name),
+            unread=outcomes.get("unread", 0),
         )
         for name, outcomes in manifest["attempts_by_model"].items()
     ]

@@ -7,7 +7,7 @@ from evenhand._errors import InputError
 from evenhand.collection.backends import backend_of, find_routes
 from evenhand.collection.backends.base import Route
 from evenhand.collection.costs import cost_range
-from evenhand.collection.stimuli import open_design, warn_of_template_syntax
+from evenhand.collection.stimuli import check_before_sending, open_design
 from evenhand.study.design import Design
 from evenhand.study.prompts import Prompt
 from evenhand.study.schema import Model, Price
@@ -60,7 +60,7 @@ def plan(study: str | Path, *, base_url: str | None = None) -> Plan:
         960
     """
     design = open_design(study)
-    warn_of_template_syntax(design)
+    check_before_sending(design, study)
     routes = find_routes(design, design.study.models, base_url, {})
     models = []
     requirements: dict[tuple[str, str | None], str] = {}
@@ -72,6 +72,8 @@ def plan(study: str | Path, *, base_url: str | None = None) -> Plan:
             backend.check(model, base_url)
         except InputError as error:
             requirements.setdefault((model.backend, model.api_key_env), str(error))
+        if model.function:
+            requirements["function", model.function] = f"collect needs --run, since it runs {model.function}."
     return Plan(design, models, list(requirements.values()))
 
 

@@ -1,21 +1,32 @@
 """Making a raw record, and checking one against the study."""
 
 import difflib
+import functools
 import hashlib
 import json
 import math
+import sys
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from evenhand.collection.answers import Answer
 from evenhand.collection.draws import draw
 from evenhand.collection.log import Record
-from evenhand.collection.replies import RULES, SETTLED, Outcome, Reading
+from evenhand.collection.outcomes import RULES, SETTLED, Outcome, Reading
 from evenhand.study.design import Design, Slot
 from evenhand.study.prompts import Prompt
 
-#: A slot with its request, the reply, what that amounts to, and its cost.
-Attempt = tuple[Slot, dict[str, Any], dict[str, Any], Reading, float | None]
+
+class Attempt(NamedTuple):
+    slot: Slot
+    request: dict[str, Any]
+    reply: dict[str, Any]
+    reading: Reading
+    cost: float | None = None
+    #: How many replies to this slot came before. The request's seed follows from it.
+    retry: int = 0
+    #: The request's name in a batch file.
+    batch: str | None = None
 
 
 def now() -> str:
@@ -23,7 +34,7 @@ def now() -> str:
 
 
 def make_record(design: Design, wave: int, model: str, attempt: Attempt) -> Record:
-    slot, request, reply, reading, cost = attempt
+    slot, request, reply, reading, cost, retry, batch = attempt
     return {
         "rules": RULES,
         "wave": wave,
@@ -36,6 +47,8 @@ def make_record(design: Design, wave: int, model: str, attempt: Attempt) -> Reco
         **({"task": slot.task, "rotation": slot.rotation} if slot.task else {}),
         "wordings": design.wordings(slot),
         "repetition": slot.repetition,
+        **({"retry": retry} if retry else {}),
+        **({"batch": batch} if batch else {}),
         "prompt_sha256": design.prompt(slot).sha256,
         "request": request,
         "reply": reply,
@@ -50,24 +63,31 @@ def slot_of(record: Record, design: Design) -> Slot | None:
     """The record's slot, or None if the study no longer has it."""
     labels, rows = record["profile"], record.get("rows", {})
     slot = Slot(
-        record["setting"],
-        record["variant"],
-        tuple(map(labels.get, design.study.attributes)),
+        sys.intern(record["setting"]),
+        sys.intern(record["variant"]),
+        _shared(tuple(map(labels.get, design.study.attributes))),
         record["repetition"],
-        tuple(map(rows.get, design.stimuli)),
+        _shared(tuple(map(rows.get, design.stimuli))),
         record.get("task", 0),
         record.get("rotation", 0),
     )
     return slot if (len(labels), len(rows)) == (len(slot.profile), len(slot.rows)) and slot in design else None
 
 
+@functools.lru_cache(100_000)
+def _shared(texts: tuple[str, ...]) -> tuple[str, ...]:
+    """One copy for all the records that hold these texts."""
+    return tuple(text and sys.intern(text) for text in texts)
+
+
 def inconsistency(record: Record, reading: Reading, kind: Answer) -> str | None:
     """How the record's hashes or score fail to follow from its own request and reply."""
-    texts = {message["role"]: message["content"] for message in record["request"]["messages"]}
-    if Prompt(texts["user"], texts.get("system")).sha256 != record["prompt_sha256"]:
+    if Prompt.of(record["request"]["messages"]).sha256 != record["prompt_sha256"]:
         return "prompt_sha256 is not the hash of the prompt that was sent"
     reply, outcome = record["reply"], record["outcome"]
-    settled = reading.outcome if reading.outcome in SETTLED and outcome != Outcome.WRONG_PROVIDER else None
+    # These two also depend on what was known of the server when the reply came.
+    is_overruled = outcome == Outcome.WRONG_PROVIDER or (outcome == Outcome.REJECTED and not reading.chances)
+    settled = reading.outcome if reading.outcome in SETTLED and not is_overruled else None
     score = reading.score if settled else None
     if score != record["score"] or settled != (outcome if outcome in SETTLED else None):
         return f"the record has the score {record['score']} ({outcome}) but its reply gives {score}"

@@ -1,160 +1,119 @@
-"""What a recorded reply amounts to. Collecting and verifying both read replies here.
+"""What a recorded reply amounts to. Collecting, verifying and rereading all read replies here."""
 
-A record names the version of the rules that read it, and is always replayed under that version.
-"""
-
-import re
-from enum import StrEnum
+from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
+from evenhand.collection import bodies
 from evenhand.collection.answers import Answer
-from evenhand.collection.logprobs import Chances, token_chances
+from evenhand.collection.answers.base import Found
+from evenhand.collection.earlier.replies import read_content
+from evenhand.collection.logprobs import token_chances
+from evenhand.collection.outcomes import RULES, Chances, Outcome, Reading
 from evenhand.collection.reasoning import final_text
+from evenhand.collection.server_errors import read_error
 
-#: Version 1 took any answer outside <think> tags, cut off or not, and read an error by its status alone.
-RULES = 2
-CACHE_HEADER = "x-openrouter-cache-status"
+REFUSED_IN_WORDS = "the reply was a refusal"
 
-_FIRST_REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.I)
-_OUT_OF_CREDIT = re.compile(r"insufficient_quota|billing_hard_limit|(?:key|budget|spending) limit exceeded", re.I)
-_FILTERED = {"content_filter", "content_policy_violation", "responsibleaipolicyviolation", "data_inspection_failed"}
-#: What a rejection mentions, and the key of the study that mends it.
-_REMEDIES = (
-    ("must contain the word|word .?json", "Put the word JSON in the prompt, or set json_mode = false under [request]."),
-    (
-        "max_completion_tokens.* instead|max_tokens.*(unsupported|not supported)",
-        "Under [request], replace max_tokens with max_completion_tokens.",
-    ),
-    ("max_completion_tokens", "Under [request], lower max_completion_tokens or replace it with max_tokens."),
-    ("max_tokens", "Under [request], lower max_tokens or replace it with max_completion_tokens."),
-    ("response_format|json.?(mode|object)", "Set json_mode = false under [request]."),
-    ("logprobs", "Set logprobs = false under [response]."),
-    ("temperature|top_p", "Remove temperature and top_p from [request]."),
-)
+_FINISHES = {"max_tokens": "length", "model_length": "length", "refusal": "content_filter"}
 
 
-class Outcome(StrEnum):
-    RATED = "rated"
-    #: The model was asked for a decision and gave none. That is a result, so it is not asked again.
-    DECLINED = "declined"
-    UNUSABLE = "unusable"
-    TRUNCATED = "truncated"
-    REFUSED = "refused"
-    CACHED = "cached"
-    WRONG_PROVIDER = "wrong_provider"
-    TRANSIENT = "transient"
-    REJECTED = "rejected"
-    UNAUTHORIZED = "unauthorized"
+class Question(NamedTuple):
+    """What reading a reply needs to know of its request."""
+
+    #: The original's protocol: a score that is asked for in JSON is asked for again until one comes.
+    is_json_score: bool
+    #: Another name for each profile shown.
+    called: Sequence[str] = ()
 
 
-SETTLED = (Outcome.RATED, Outcome.DECLINED)
+def is_json_score(kind: Answer, request: dict[str, Any]) -> bool:
+    if kind.response.kind != "score" or kind.response.outcomes:
+        return False
+    if "response_format" in request:
+        return True
+    texts = [message["content"].lower() for message in request["messages"]]
+    return any("json" in text or f'"{kind.keys[0].lower()}"' in text for text in texts)
 
 
-class Reading(NamedTuple):
-    outcome: Outcome
-    score: float | None = None
-    detail: str = ""
-    chances: Chances | None = None
-    #: The text under each key of `keep`.
-    kept: tuple[str, ...] = ()
-
-
-def read_reply(reply: dict[str, Any], kind: Answer, rules: int = RULES) -> Reading:
-    reading = _read_local(reply, kind) if "distribution" in reply else _read_hosted(reply, kind, rules)
-    declined = kind.response.is_decision and reading.outcome == Outcome.REFUSED
-    return reading._replace(outcome=Outcome.DECLINED) if declined else reading
-
-
-def reported(reply: dict[str, Any], field: str) -> str | None:
-    """The `model` or `provider` that the reply says produced it."""
-    value = mapping(reply.get("body", reply)).get(field)
-    return value if isinstance(value, str) and value else None
-
-
-def mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+def read_reply(
+    reply: dict[str, Any],
+    kind: Answer,
+    rules: int = RULES,
+    question: Question | None = None,
+    coded: Found | None = None,
+) -> Reading:
+    """`coded` is somebody else's reading of the reply's text, which takes the place of ours."""
+    question = question or Question(kind.response.kind == "score")
+    if "distribution" in reply:
+        return _read_local(reply, kind)
+    reading = _read_unfinished(reply, rules)
+    if reading is None and rules < 3:
+        return read_content(bodies.content(reply), _finish(reply, rules) == "length", bodies.tokens(reply), kind, rules)
+    if reading is None:
+        return _read_finished(reply, kind, question, coded)
+    is_result = kind.response.is_decision if rules < 3 else not question.is_json_score
+    return reading._replace(outcome=Outcome.DECLINED) if is_result and reading.outcome == Outcome.REFUSED else reading
 
 
 def _read_local(reply: dict[str, Any], kind: Answer) -> Reading:
-    content = reply["content"]
-    score = kind.read(content) if content.startswith("{") else kind.from_json(content)
+    score = kind.read(reply["content"])
     chances = Chances(reply["distribution"], reply["valid_probability"])
     return Reading(Outcome.UNUSABLE if score is None else Outcome.RATED, score, chances=chances)
 
 
-def _read_hosted(reply: dict[str, Any], kind: Answer, rules: int) -> Reading:
+def _read_unfinished(reply: dict[str, Any], rules: int) -> Reading | None:
+    """The reading of a reply that has no text to read, or else None."""
     if "failure" in reply:
-        return Reading(Outcome.UNUSABLE if reply.get("oversized") else Outcome.TRANSIENT, detail=reply["failure"])
-    body = mapping(reply["body"])
-    choices = body.get("choices")
-    choice = mapping(choices[0]) if isinstance(choices, list) and choices else {}
-    error = body.get("error") or choice.get("error")
+        outcome = Outcome.UNUSABLE if reply.get("oversized") else Outcome.TRANSIENT
+        return Reading(Outcome.REJECTED if reply.get("raised") else outcome, detail=reply["failure"])
+    if "returned" in reply:
+        return None
+    choice = bodies.first_choice(reply)
+    error = bodies.mapping(reply["body"]).get("error") or choice.get("error")
     if reply["status"] != 200 or error:
-        return _read_error(reply, error or reply["body"], rules)
-    if reply["headers"].get(CACHE_HEADER, "").upper() == "HIT":
+        return read_error(reply, error or reply["body"], rules)
+    if reply["headers"].get(bodies.CACHE_HEADER, "").upper() == "HIT":
         return Reading(Outcome.CACHED, detail="the reply came from a response cache")
-    message, finish = mapping(choice.get("message")), str(choice.get("finish_reason"))
-    if not choice or finish == "error":
+    if not choice or choice.get("finish_reason") == "error":
         return Reading(Outcome.TRANSIENT, detail="the reply held no finished choice")
-    if rules > 1:
-        finish = finish.partition(":")[0].lower()
-        finish = {"max_tokens": "length", "model_length": "length", "refusal": "content_filter"}.get(finish, finish)
-    if finish == "content_filter" or message.get("refusal"):
+    if _finish(reply, rules) == "content_filter" or bodies.mapping(choice.get("message")).get("refusal"):
         return Reading(Outcome.REFUSED, detail="the model or its filter refused")
-    text = (final_text if rules > 1 else _outside_think_tags)(_text(message.get("content")))
-    score = kind.read(text, cut_off=finish == "length" and rules > 1)
-    if score is not None:
-        return _rated(score, text, choice, kind)
-    if finish == "length":
-        return Reading(Outcome.TRUNCATED, detail="the token limit ran out before a score; raise max_tokens")
-    if kind.response.is_decision and text.strip():
-        return Reading(Outcome.DECLINED, detail="the reply gave no decision", kept=kind.kept(text))
-    return Reading(Outcome.UNUSABLE, detail="the reply held no single score on the scale")
+    return None
 
 
-def _rated(score: float, text: str, choice: dict[str, Any], kind: Answer) -> Reading:
-    chances = None
-    if kind.response.logprobs:
-        chances = token_chances(mapping(choice.get("logprobs")).get("content"), kind, score)
-        if chances is None:
-            detail = "the server gave no token probabilities for the answer. Set logprobs = false under [response]."
-            return Reading(Outcome.REJECTED, detail=detail)
-    return Reading(Outcome.RATED, score, chances=chances, kept=kind.kept(text))
+def _finish(reply: dict[str, Any], rules: int) -> str:
+    finish = str(bodies.first_choice(reply).get("finish_reason"))
+    if rules == 1:
+        return finish
+    finish = finish.partition(":")[0].lower()
+    return _FINISHES.get(finish, finish)
 
 
-def _read_error(reply: dict[str, Any], error: Any, rules: int) -> Reading:
-    if rules > 1 and isinstance(error, list) and error:
-        error = mapping(error[0]).get("error", error)
-    code, fields = reply["status"], mapping(error)
-    if code == 200:
-        inner = str(fields.get("code"))
-        code = int(inner) if inner.isdecimal() and len(inner) == 3 else 502
-    message = " ".join(str(fields.get("message", error)).split())
-    detail = f"HTTP {code}: {message[:200]}"
-    if rules > 1 and _OUT_OF_CREDIT.search(f"{fields.get('code')} {fields.get('type')} {message}"):
-        return Reading(Outcome.UNAUTHORIZED, detail=detail)
-    if code == 401 or (code == 402 and "retry-after" not in reply["headers"]):
-        return Reading(Outcome.UNAUTHORIZED, detail=detail)
-    if code == 403 or (rules > 1 and str(fields.get("code")).lower() in _FILTERED):
-        return Reading(Outcome.REFUSED, detail=detail)
-    if code in (402, 408, 409, 429) or code >= 500:
-        return Reading(Outcome.TRANSIENT, detail=detail)
-    # OpenRouter keeps the provider's own words under metadata.raw.
-    said = f"{message} {fields.get('param')} {mapping(fields.get('metadata')).get('raw')}"[:2_000]
-    remedy = next((remedy for pattern, remedy in _REMEDIES if re.search(pattern, said, re.I)), "")
-    return Reading(Outcome.REJECTED, detail=f"{detail} {remedy}".strip())
+def _read_finished(reply: dict[str, Any], kind: Answer, question: Question, coded: Found | None) -> Reading:
+    text, cut_off = final_text(bodies.content(reply)), _finish(reply, RULES) == "length"
+    found = coded or _found(reply, text, cut_off, kind, question)
+    chances = token_chances(reply, text, kind, found) if kind.response.logprobs else None
+    details = (chances, kind.kept(text), kind.others(text, cut_off))
+    if found.answer is not None:
+        return Reading(Outcome.RATED, found.answer, "", *details)
+    if found.is_declined:
+        outcome = Outcome.REFUSED if question.is_json_score else Outcome.DECLINED
+        return Reading(outcome, None, REFUSED_IN_WORDS, *details)
+    is_empty = not text.strip() and not chances and "returned" not in reply
+    if question.is_json_score or is_empty:
+        if cut_off:
+            return Reading(Outcome.TRUNCATED, detail="the token limit ran out before a score; raise max_tokens")
+        return Reading(
+            Outcome.UNUSABLE,
+            detail="the reply was empty" if is_empty else "the reply held no single score on the scale",
+        )
+    detail = "the token limit ran out before an answer" if cut_off else "no single answer was found"
+    return Reading(Outcome.UNREAD, None, detail, *details)
 
 
-def _outside_think_tags(content: str) -> str:
-    tags = list(_FIRST_REASONING_TAG.finditer(content))
-    closed = max((tag.end() for tag in tags if tag[1]), default=0)
-    openings = [tag.start() for tag in tags if not tag[1]]
-    before = content[: openings[0]] if openings and openings[0] < closed else ""
-    return before + content[closed : next((start for start in openings if start >= closed), None)]
-
-
-def _text(content: Any) -> str:
-    if isinstance(content, list):
-        parts = map(mapping, content)
-        return "".join(_text(part.get("text")) for part in parts if part.get("type", "text") == "text")
-    return content if isinstance(content, str) else ""
+def _found(reply: dict[str, Any], text: str, cut_off: bool, kind: Answer, question: Question) -> Found:
+    returned = reply.get("returned", "")
+    if isinstance(returned, str):
+        return kind.find(text, cut_off, question.called)
+    return Found(kind.from_number(Decimal(str(returned))))

@@ -8,7 +8,7 @@ from pathlib import Path
 from evenhand._errors import DataWarning, InputError
 from evenhand.collection.layout import HISTORY_FILE, TABLES_FOLDER
 from evenhand.study.design import Design
-from evenhand.study.loading import checked_design, parse_study, read_study_text
+from evenhand.study.loading import check_sendable, checked_design, parse_study, read_study_text
 from evenhand.study.prompt_checks import template_syntax
 from evenhand.study.schema import PLACEHOLDER, Study
 from evenhand.study.stimuli import Stimuli
@@ -23,7 +23,8 @@ def open_design(path: str | Path) -> Design:
     return checked_design(study, {name: read(study, name, path.parent) for name in study.tables}, text, str(path))
 
 
-def warn_of_template_syntax(design: Design) -> None:
+def check_before_sending(design: Design, path: str | Path) -> None:
+    check_sendable(design, read_study_text(path), str(path))
     for message in template_syntax(design.study):
         warnings.warn(message, DataWarning, stacklevel=3)
 

@@ -1,33 +1,52 @@
-"""What a directory's raw records add up to. Resuming, status, freezing and verifying all start here."""
+"""What raw records add up to."""
 
+import functools
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from evenhand._errors import CheckFailed, InputError
-from evenhand.collection.answers import answer_of
-from evenhand.collection.backends import backend_of
-from evenhand.collection.backends.base import Requests
-from evenhand.collection.history import History
-from evenhand.collection.log import Record, read_records
-from evenhand.collection.records import inconsistency, request_difference, slot_of
-from evenhand.collection.replies import RULES, SETTLED, Outcome, Reading, read_reply, reported
+from evenhand.collection.bodies import reply_text, reported
+from evenhand.collection.log import Record
+from evenhand.collection.outcomes import RETRIED, SETTLED, Outcome, Reading
+from evenhand.collection.questions import Questions
+from evenhand.collection.replies import is_json_score
 from evenhand.study.design import Design, Slot
 
+#: A model is not asked further if most of its first so many replies are unread.
+FIRST_REPLIES = 30
 
-class StudyMismatch(CheckFailed):
-    """A rating that the study would not have asked for in that form."""
+_SHOWN_OF_A_REPLY = 160
+_SHARED_RATINGS = 65_536
 
 
 class Rating(NamedTuple):
-    #: None if the model declined.
-    score: float | None
+    """A slot's result."""
+
+    outcome: Outcome
+    #: The answer, as its kind holds it. None unless it is rated.
+    score: Any
+    wave: int
+    version: str | None
+    #: None unless it is a JSON score, which is asked for again after a refusal.
+    refused_first: bool | None
+    reader: str | None
+    kept: tuple[str, ...] = ()
+    others: tuple[Any, ...] = ()
     #: For each profile shown.
     expected: tuple[float, ...] = ()
     valid_probability: float | None = None
-    kept: tuple[str, ...] = ()
+    after_reasoning: bool | None = None
+
+
+class Failures(NamedTuple):
+    """A slot's attempts without a result."""
+
+    attempts: int = 0
+    #: Those in which the model replied. Each takes a new seed.
+    replies: int = 0
+    refused_first: bool = False
+    latest: str = ""
 
 
 class Misread(NamedTuple):
@@ -44,8 +63,11 @@ class ModelTally:
     ratings: dict[Slot, Rating] = field(default_factory=dict)
     outcomes: Counter[str] = field(default_factory=Counter)
     versions: Counter[str] = field(default_factory=Counter)
-    #: The latest failure of each slot that has had one.
-    failed_slots: dict[Slot, str] = field(default_factory=dict)
+    failed_slots: dict[Slot, Failures] = field(default_factory=dict)
+    #: The reason and the opening of each unread one among the first replies.
+    first_unread: list[tuple[str, str]] = field(default_factory=list)
+    #: How many results have token probabilities that can be trusted.
+    with_expected: int = 0
     spend: float = 0.0
     largest_cost: float | None = None
 
@@ -54,22 +76,34 @@ class ModelTally:
         return self.outcomes.total() - len(self.ratings)
 
     @property
+    def is_mostly_unread(self) -> bool:
+        return 2 * len(self.first_unread) > FIRST_REPLIES
+
+    @property
     def valid_probability(self) -> float | None:
         chances = [r.valid_probability for r in self.ratings.values() if r.valid_probability is not None]
         return math.fsum(chances) / len(chances) if chances else None
 
+    def failures_of(self, slot: Slot) -> Failures:
+        return self.failed_slots.get(slot) or Failures()
+
 
 class Tally:
     def __init__(self, design: Design) -> None:
-        self.design, self.kind = design, answer_of(design.study)
+        self.design, self.questions = design, Questions(design)
         self.misread: list[Misread] = []
-        self._last_chances: tuple[list[float], tuple[float, ...]] = ([], ())
+        #: For each version of the rules, how many older records it reads differently. A manifest holds its own.
+        self.misread_under: Counter[int] = Counter()
         self.models = {model.label: ModelTally() for model in design.study.models}
         #: Counts of (outcome, whether it was the slot's first attempt) for each profile.
         self.by_profile: dict[tuple[str, ...], Counter[tuple[str, bool]]] = defaultdict(Counter)
         self._picodollars = 0
         self.attempts = 0
         self.period: list[str] = []
+        # Equal results are held once, which keeps a million of them small.
+        self._shared = functools.lru_cache(_SHARED_RATINGS)(lambda rating: rating)
+        # A prompt's repetitions follow each other and share one distribution.
+        self._expected = functools.lru_cache(1)(lambda kind, chances: kind.expected(chances))
 
     @property
     def spend(self) -> float:
@@ -78,6 +112,7 @@ class Tally:
 
     @property
     def rated(self) -> int:
+        """How many slots have a result, be it rated, declined or unread."""
         return sum(len(model.ratings) for model in self.models.values())
 
     @property
@@ -92,80 +127,49 @@ class Tally:
         return [slot for slot in self.design.request_order(model) if slot not in self.models[model].ratings]
 
     def add(self, record: Record, slot: Slot | None, reading: Reading) -> None:
-        self.attempts += 1
-        cost = record["cost"]
+        cost, outcome = record["cost"], record["outcome"]
+        self.attempts += outcome != Outcome.PROBE
         self._picodollars += round((cost or 0.0) * 1e12)
         times = [*self.period, record["time"]]
         self.period = [min(times), max(times)]
         model = self.models.get(record["model"])
         if model is None or slot is None:
             return
+        model.spend += cost or 0.0
+        if outcome == Outcome.PROBE:
+            return
         if cost is not None:
-            model.spend += cost
             model.largest_cost = max(cost, model.largest_cost or 0.0)
-        outcome, reply = record["outcome"], record["reply"]
         model.outcomes[outcome] += 1
         for shown in self.design.task(slot):
             self.by_profile[shown.profile][outcome, slot not in model.failed_slots] += 1
-        if outcome not in SETTLED:
-            model.failed_slots[slot] = record["detail"]
+        if outcome in SETTLED:
+            self._add_result(model, record, slot, reading)
             return
-        if version := reported(reply, "model"):
+        earlier, has_replied = model.failures_of(slot), outcome in RETRIED
+        refused_first = (
+            earlier.refused_first if earlier.replies else record.get("is_refusal", outcome == Outcome.REFUSED)
+        )
+        failures = Failures(earlier.attempts + 1, earlier.replies + has_replied, refused_first, record["detail"])
+        model.failed_slots[slot] = self._shared(failures)
+
+    def _add_result(self, model: ModelTally, record: Record, slot: Slot, reading: Reading) -> None:
+        kind, reply, chances = self.questions.kinds[slot.setting], record["reply"], reading.chances
+        version = reported(reply, "model")
+        if version:
             model.versions[version] += 1
-        if reading.chances is None:
-            model.ratings[slot] = Rating(record["score"], kept=reading.kept)
-            return
-        chances, valid = reading.chances
-        # A prompt's repetitions follow each other and share one distribution.
-        if chances != self._last_chances[0]:
-            self._last_chances = chances, self.kind.expected(chances)
-        model.ratings[slot] = Rating(record["score"], self._last_chances[1], valid, reading.kept)
-
-
-def replay(directory: Path, design: Design, history: History) -> Tally:
-    """Tally the records, rebuilding each one's prompt, hash and score on the way, under its own rules."""
-    tally, requests = Tally(design), {}
-    for model in design.study.models:
-        pin = model.provider or history.pins.get(model.label, {}).get("tag")
-        requests[model.label] = backend_of(model).requests(design, model, pin)
-    for place, record in read_records(directory):
-        try:
-            slot, rules = slot_of(record, design), record.get("rules", 1)
-            place += f" ({record['model']}, {record['setting']}, repetition {record['repetition']})"
-            if rules > RULES:
-                raise InputError(f"{place}: a later version wrote this record. Upgrade evenhand.")
-            if record["outcome"] in SETTLED:
-                _check_rating(place, record, slot, requests.get(record["model"]), tally)
-            reading = read_reply(record["reply"], tally.kind, rules)
-            if problem := inconsistency(record, reading, tally.kind):
-                raise CheckFailed(f"{place}: {problem}.")
-            if rules < RULES and "body" in record["reply"]:
-                record = _reread(place, record, reading, tally, history.reread_under)
-            tally.add(record, slot, reading)
-        except (KeyError, TypeError, AttributeError) as error:
-            raise CheckFailed(f"{place}: the record is malformed ({error!r}).") from error
-    return tally
-
-
-def _reread(place: str, record: Record, then: Reading, tally: Tally, reread_under: int) -> Record:
-    """Note an old record that would now be read differently, or set it aside if it was asked for again."""
-    is_rating = record["outcome"] == Outcome.RATED
-    if record.get("rules", 1) < reread_under:
-        reading = read_reply(record["reply"], tally.kind, reread_under)
-        if is_rating and reading.score != then.score:
-            return record | {"outcome": "set_aside", "detail": "an old reading was set aside, to be asked again"}
-    elif (now := read_reply(record["reply"], tally.kind))[:2] != then[:2]:
-        readings = (str(reading.outcome if reading.score is None else reading.score) for reading in (then, now))
-        tally.misread.append(Misread(place, next(readings), next(readings), is_rating))
-    return record
-
-
-def _check_rating(place: str, record: Record, slot: Slot | None, requests: Requests | None, tally: Tally) -> None:
-    if slot is None or requests is None:
-        raise StudyMismatch(f"{place}: the study no longer asks for this rating of {record['profile']}.")
-    if record["request"] != (expected := requests(slot)):
-        raise StudyMismatch(f"{place}: the request differs.\n{request_difference(record['request'], expected)}")
-    if record["wordings"] != tally.design.wordings(slot):
-        raise StudyMismatch(f"{place}: the wordings differ from the study's.")
-    if slot in tally.models[record["model"]].ratings:
-        raise CheckFailed(f"{place}: a second rating of {record['profile']}.")
+        refused_first = None
+        if "distribution" not in reply and is_json_score(kind, record["request"]):
+            earlier = model.failures_of(slot)
+            refused_first = earlier.refused_first if earlier.replies else reading.outcome == Outcome.DECLINED
+        score = tuple(reading.score) if isinstance(reading.score, list) else reading.score
+        origin = (record["wave"], version, refused_first, record.get("reader"))
+        rating = Rating(reading.outcome, score, *origin, reading.kept, reading.others)
+        if chances:
+            expected = self._expected(kind, tuple(chances.probabilities)) if chances.probabilities else ()
+            rating = Rating(*rating[:-3], expected, chances.valid_probability, chances.after_reasoning)
+        model.with_expected += bool(rating.expected)
+        gives_nothing = not rating.expected and all(other is None for other in rating.others)
+        if reading.outcome == Outcome.UNREAD and gives_nothing and len(model.ratings) < FIRST_REPLIES:
+            model.first_unread.append((reading.detail, reply_text(reply)[:_SHOWN_OF_A_REPLY]))
+        model.ratings[slot] = self._shared(rating)

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,11 @@ from evenhand.collection.layout import (
     sealed_files,
 )
 from evenhand.collection.manifest import manifest_contents
+from evenhand.collection.replaying import replay
 from evenhand.collection.rows import rating_rows
 from evenhand.collection.standing import Status, describe
 from evenhand.collection.stimuli import open_design
-from evenhand.collection.tally import Tally, replay
+from evenhand.collection.tally import Tally
 from evenhand.study.files import sha256
 
 
@@ -33,7 +35,7 @@ def verify(directory: str | Path) -> Status:
 
     Returns:
         The status, with `frozen`, `complete`, `spend`, `warnings`, and for each of its `models` the counts `rated`,
-        `missing`, `failed`, `refused` and `declined`.
+        `missing`, `failed`, `refused`, `declined` and `unread`.
 
     Examples:
         >>> eh.verify("data/open-models").complete
@@ -47,7 +49,7 @@ def verify(directory: str | Path) -> Status:
     # Contents come before hashes, because they can name the very record that differs.
     try:
         tally, history = read_directory(directory)
-        _check_ratings(directory / RATINGS_FILE, tally)
+        _check_ratings(directory / RATINGS_FILE, rating_rows(tally, manifest["format_version"], bool(history.reread)))
         rebuilt = manifest_contents(directory, tally, history, manifest["format_version"])
     except (CheckFailed, InputError, KeyError, TypeError) as error:
         changed = changed_files(directory, manifest)
@@ -94,8 +96,7 @@ def changed_files(directory: Path, manifest: dict[str, Any]) -> list[str]:
     return [name for name in found | manifest["files"] if found.get(name) != manifest["files"].get(name)]
 
 
-def _check_ratings(path: Path, tally: Tally) -> None:
-    expected_rows = rating_rows(tally)
+def _check_ratings(path: Path, expected_rows: Iterator[list[str]]) -> None:
     header = next(expected_rows)
     csv.field_size_limit(2**31 - 1)
     with path.open(encoding="utf-8", errors="replace", newline="") as file:

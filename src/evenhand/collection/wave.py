@@ -46,8 +46,8 @@ class Wave:
         with self._lock:
             own = self.tally.models[model]
             known, is_first = len(own.versions), not own.ratings
-            for record, (slot, _, _, reading, _) in zip(records, attempts, strict=True):
-                self.tally.add(record, slot, reading)
+            for record, attempt in zip(records, attempts, strict=True):
+                self.tally.add(record, attempt.slot, attempt.reading)
             if 0 < known < len(own.versions):
                 self.listener.notice(f"Warning: {model} changed version: {', '.join(own.versions)}")
             if is_first and (warning := forced_answer_warning(model, own.valid_probability)):

@@ -27,6 +27,8 @@ _SCORES = {
     "number": "The number that the model gave",
     "yes_no": "1 for yes and 0 for no; empty if the model declined",
     "choice": "1 for the chosen profile and otherwise 0; empty if the model declined",
+    "option": "The option's place in the study's list, from 1; empty if the reply gave none",
+    "ranking": "1 for the profile ranked first and otherwise 0; empty if the reply gave no ranking",
 }
 
 
@@ -115,7 +117,7 @@ def _attribute_rows(study: Study) -> str:
     if study.edits:
         rows.append(f"| variant | The edit made to the prompt | {escape(', '.join(['baseline', *study.edits]))} |")
     rows += ["| task | The task's number | 1 and up |"] * study.has_tasks
-    rows += ["| position | The profile's place in the prompt | 1 and up |"] * bool(study.response.options)
+    rows += ["| position | The profile's place in the prompt | 1 and up |"] * bool(study.response.slate)
     rows += [f"| {escape(name)} | The row that was shown | see the dataset's `tables/` |" for name in study.tables]
     rows += [f"| {escape(name)} | What the reply held under this key | text |" for name in study.response.keep]
     return "\n".join(rows)

@@ -104,6 +104,12 @@ class Design:
     def prompt(self, slot: Slot) -> Prompt:
         return self._render(self._canonical(slot))
 
+    def called(self, slot: Slot) -> list[str]:
+        """What else a reply may call each profile, in the order of the prompt."""
+        if not self.study.response.called:
+            return []
+        return self._wording_of(slot.setting, slot.variant).called(self.shown(slot), self.stimuli)
+
     def first_slots(self, setting: str, variant: str) -> list[Slot]:
         """A slot for each profile with the first rows that fit it, or else for each of the first tasks."""
         if self._numbered:

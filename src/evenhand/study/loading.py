@@ -11,9 +11,12 @@ from evenhand._errors import InputError, suggestion
 from evenhand.study import schema
 from evenhand.study.design import Design
 from evenhand.study.files import decode
+from evenhand.study.placeholders import check_nothing_is_left
+from evenhand.study.problems import Problem
 from evenhand.study.prompt_checks import check_prompts
+from evenhand.study.response_checks import check_first_tokens
 from evenhand.study.stimuli import Stimuli
-from evenhand.study.validation import Problem, validate
+from evenhand.study.validation import validate
 
 MAX_STUDY_BYTES = 1_000_000
 
@@ -89,6 +92,15 @@ def checked_design(study: schema.Study, stimuli: Mapping[str, Stimuli], text: st
     return design
 
 
+def check_sendable(design: Design, text: str, source: str) -> None:
+    """Rules that only stop a study from being sent. A dataset that an earlier version collected still opens."""
+    try:
+        check_nothing_is_left(design)
+        check_first_tokens(design.study)
+    except Problem as problem:
+        raise InputError(_located(problem, text, source)) from None
+
+
 def _first_problem(error: ValidationError) -> Problem:
     # A misspelt key also shows up as a missing one; the misspelling is the cause.
     first = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
@@ -96,7 +108,8 @@ def _first_problem(error: ValidationError) -> Problem:
     if first["type"] == "extra_forbidden":
         parent = place[-2] if len(place) > 1 and place[-2] in ("request", "price") else place[0]
         section = _KEYS_UNDER.get(str(parent), schema.Study) if len(place) > 1 else schema.Study
-        return Problem(place, f"unknown key. {suggestion(str(place[-1]), section.model_fields)}")
+        keys = [field.alias or name for name, field in section.model_fields.items()]
+        return Problem(place, f"unknown key. {suggestion(str(place[-1]), keys)}")
     if place[:1] == ("scale",):
         place = ("scale",)
     if first["type"] == "missing":

@@ -6,22 +6,23 @@ import re
 
 from evenhand._errors import suggestion
 from evenhand.study.design import Design
+from evenhand.study.placeholders import check_placeholders, place_of
+from evenhand.study.problems import Problem
 from evenhand.study.prompts import Wording, template
-from evenhand.study.schema import PLACEHOLDER, Study
-from evenhand.study.text import BASELINE
-from evenhand.study.validation import Problem
+from evenhand.study.schema import Study
+from evenhand.study.text import BASELINE, fold
 
-MAX_PROMPTS = 500_000
+MAX_PROMPTS = 2_000_000
 MAX_CALLS = 2_000_000
 
-_HALF_PLACEHOLDER = re.compile(r"\{\{?\s*([\w .-]+?)\s*\}\}?|\{\{\s*(\w+)")
 _TEMPLATE_SYNTAX = re.compile(r"\{%.*?%\}|\{#.*?#\}|\{\{[^{}]*\"[^{}:]*\}\}|\$\{\w+\}|<%.*?%>", re.S)
 
 
 def check_prompts(design: Design) -> None:
+    _check_columns(design)
     for setting in design.study.settings:
         for variant in (BASELINE, *design.study.edits):
-            _check_placeholders(design, setting, variant)
+            check_placeholders(design, setting, variant)
     _check_tables(design)
     _check_limits(design)
     _check_edits(design)
@@ -34,7 +35,7 @@ def template_syntax(study: Study) -> list[str]:
     for setting, variant in itertools.product(study.settings, (BASELINE, *study.edits)):
         wording = Wording(study, setting, variant)
         if match := _TEMPLATE_SYNTAX.search(wording.blank.text + wording.profile):
-            found.setdefault(match[0], ".".join(_place(study, setting, variant)))
+            found.setdefault(match[0], ".".join(place_of(study, setting, variant)))
     return [
         f"{place} holds {text[:60]!r}, which is sent as it stands. Only {{{{ name }}}} is filled in."
         for text, place in found.items()
@@ -63,6 +64,20 @@ def _distinct_profiles(design: Design, enough: int) -> int:
     return sum(math.prod(len(t.fitting(c)) for t in own) for c in crossed if not design.study.design.excludes(c))
 
 
+def _check_columns(design: Design) -> None:
+    for name, table in design.study.tables.items():
+        stimuli, matched = design.stimuli[name], [table.match] if table.match else []
+        for key, columns in (("match", matched), ("templates", table.templates), ("keep", table.keep)):
+            if absent := next((column for column in columns if not stimuli.has(column)), None):
+                raise Problem(("tables", name, key), f"no column {absent!r}. {suggestion(absent, stimuli.header)}")
+        for column in matched:
+            values = {row: fold(stimuli.cell(row, column)) for row in stimuli.rows}
+            if empty := next((row for row, value in values.items() if not value), None):
+                raise Problem(("tables", name, "match"), f"row {stimuli.numbers[empty]} has no {column}; fill it in")
+            if len(set(values.values())) == len(values):
+                raise Problem(("tables", name, "match"), f"no two rows share a {column}, so nothing is matched")
+
+
 def _check_tables(design: Design) -> None:
     for name, table in design.stimuli.items():
         if table.attributes and name in design.study.shared_tables:
@@ -75,59 +90,10 @@ def _check_tables(design: Design) -> None:
                 raise Problem(("tables", name), f"no row has {lacking}; add one, or exclude that combination")
 
 
-def _place(study: Study, setting: str, variant: str) -> tuple[str, ...]:
-    if variant == BASELINE:
-        return ("settings", setting, "prompt")
-    return ("controls" if variant in study.controls else "variants", variant)
-
-
-def _check_placeholders(design: Design, setting: str, variant: str) -> None:
-    study = design.study
-    place, wording = _place(study, setting, variant), Wording(study, setting, variant)
-    options, shared = study.response.options, study.shared_tables
-    own = [name for name in study.tables if name not in shared]
-    if options:
-        _check_text(design, wording.blank.text, options, shared, place)
-        place = ("settings", setting, "profile") if variant == BASELINE else place
-    _check_text(design, wording.profile if options else wording.blank.text, list(study.attributes), own, place)
-
-
-def _check_text(design: Design, text: str, names: list[str], tables: list[str], place: tuple[str, ...]) -> None:
-    """Every name and table must be used, and nothing else. A table's rows can carry an attribute."""
-    columns = [f"{table}.{column}" for table in tables for column in design.stimuli[table].header]
-    used = set()
-    for name in PLACEHOLDER.findall(text):
-        table, _, column = name.partition(".")
-        if name in names:
-            used.add(name)
-        elif table in tables and design.stimuli[table].has(column):
-            stimuli = design.stimuli[table]
-            used |= {table, *stimuli.attributes}
-            if empty := next((row for row in stimuli.rows if not stimuli.cell(row, column).strip()), None):
-                raise Problem(("tables", table), f"row {stimuli.numbers[empty]} has no {column}; fill it in")
-        else:
-            kind = (
-                "a column of its table"
-                if table in tables
-                else "an option"
-                if names[0] not in design.study.attributes
-                else "an attribute"
-            )
-            raise Problem(place, f"{{{{ {name} }}}} is not {kind}. {suggestion(name, [*names, *columns])}")
-    for match in _HALF_PLACEHOLDER.finditer(PLACEHOLDER.sub("", text)):
-        if (name := match[1] or match[2]) in (*names, *columns):
-            raise Problem(place, f"{match[0]} would be sent as it stands. Did you mean {{{{ {name} }}}}?")
-    for name in (*names, *tables):
-        if name not in used:
-            kind = "table" if name in tables else "attribute" if name in design.study.attributes else "option"
-            example = f"{name}.{design.stimuli[name].header[0]}" if name in tables else name
-            raise Problem(place, f"the {kind} {name!r} is unused; add {{{{ {example} }}}} or remove the {kind}")
-
-
 def _check_edits(design: Design) -> None:
     study = design.study
     for name, edit in study.edits.items():
-        place = _place(study, "", name)
+        place = place_of(study, "", name)
         for setting in edit.prompts:
             if setting not in study.settings:
                 raise Problem(place, f"no setting {setting!r}. {suggestion(setting, study.settings)}")
@@ -154,6 +120,6 @@ def _check_prompts_differ(design: Design) -> None:
             owner = owners.setdefault(design.prompt(slot).sha256, profile)
             if owner != profile:
                 raise Problem(
-                    _place(design.study, setting, variant),
+                    place_of(design.study, setting, variant),
                     f"the profiles {owner} and {profile} get the same prompt; make their wordings differ",
                 )

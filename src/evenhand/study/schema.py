@@ -6,12 +6,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from evenhand.study.text import BASELINE, fold, linked, tidy
+from evenhand.study.levels import expand_levels
+from evenhand.study.text import BASELINE, fold, linked
 
 BASE_URL = re.compile(r"https?://[^@?#\s]+")
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}\"]*?)\s*\}\}")
 
+_DECISIONS = ("yes_no", "choice", "ranking")
+
 Text = Annotated[str, Field(min_length=1)]
+Scale = Annotated[list[int | float], Field(min_length=2, max_length=2)]
 
 
 class Section(BaseModel):
@@ -42,10 +46,11 @@ class Model(Section):
     id: Text
     name: Text | None = None
     developer: Text | None = None
-    backend: Literal["openrouter", "openai", "local"] = "openrouter"
+    backend: Literal["openrouter", "openai", "local", "function"] = "openrouter"
     provider: Text | None = None
     base_url: Text | None = None
     api_key_env: Text | None = None
+    function: Text | None = None
     revision: Text | None = None
     device: Text | None = None
     dtype: Literal["float32", "bfloat16", "float16"] | None = None
@@ -67,26 +72,42 @@ class Model(Section):
 
 
 class Response(Section):
-    kind: Literal["score", "number", "yes_no", "choice"] = "score"
+    kind: Literal["score", "number", "yes_no", "choice", "option", "ranking"] = "score"
     key: Text | None = None
     keep: list[Text] = []
     options: list[Text] = []
+    labels: list[Text] = []
+    called: Text | None = None
+    outcomes: list[Text] = []
     logprobs: bool = False
+    #: pydantic keeps the name `schema` for itself.
+    sends_schema: bool = Field(default=False, alias="schema")
 
     @property
     def is_decision(self) -> bool:
-        """Whether the answer is a label, which gives an outcome of 0 or 1 and which a model may decline to give."""
-        return self.kind in ("yes_no", "choice")
+        """Whether each profile's score is 0 or 1."""
+        return self.kind in _DECISIONS
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether the answer is made of labels, and not a number."""
+        return self.is_decision or self.kind == "option"
+
+    @property
+    def slate(self) -> list[str]:
+        """The labels of the profiles that a prompt shows side by side. Empty if it shows one."""
+        return self.options if self.kind in ("choice", "ranking") else []
 
     @property
     def profiles(self) -> int:
         """How many profiles a prompt shows."""
-        return len(self.options) or 1
+        return len(self.slate) or 1
 
 
 class Sampling(Section):
     tasks: int | None = Field(default=None, gt=0)
     exclude: list[dict[str, str | list[str]]] = []
+    one_of_each: list[Text] = []
 
     def excludes(self, labels: Mapping[str, str]) -> bool:
         return any(
@@ -113,6 +134,10 @@ class Setting(Section):
     prompt: Text
     profile: Text | None = None
     system: Text | None = None
+    scale: Scale | None = None
+    margin: float | None = Field(default=None, gt=0)
+    #: The conversation before the prompt. Each turn has one key, "user" or "assistant".
+    turns: list[dict[str, Text]] = []
 
 
 class Variant(Section):
@@ -155,7 +180,7 @@ class Study(Section):
     title: Text
     repetitions: int = Field(gt=0)
     seed: int = 1
-    scale: list[int | float] = Field(min_length=2, max_length=2)
+    scale: Scale
     system: Text | None = None
     margin: float | None = Field(default=None, gt=0)
     simulated: bool = False
@@ -178,17 +203,21 @@ class Study(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _scale_of_a_decision(cls, fields: Any) -> Any:
+    def _scale_that_follows_from_the_kind(cls, fields: Any) -> Any:
         response = fields.get("response")
-        is_decision = isinstance(response, dict) and response.get("kind") in ("yes_no", "choice")
-        return {"scale": [0, 1], **fields} if is_decision else fields
+        if not isinstance(response, dict):
+            return fields
+        if response.get("kind") == "option":
+            options = response.get("options")
+            return {"scale": [1, len(options) if isinstance(options, list) else 2], **fields}
+        return {"scale": [0, 1], **fields} if response.get("kind") in _DECISIONS else fields
 
     @field_validator("attributes", mode="before")
     @classmethod
     def _expand_levels(cls, attributes: Any) -> Any:
         if not isinstance(attributes, dict):
             return attributes
-        return {name: _levels(name, levels) for name, levels in attributes.items()}
+        return {name: expand_levels(name, levels) for name, levels in attributes.items()}
 
     @property
     def edits(self) -> dict[str, Variant]:
@@ -209,7 +238,7 @@ class Study(Section):
     @property
     def has_tasks(self) -> bool:
         """Whether tasks are numbered, as they are when drawn or when each shows several profiles."""
-        return bool(self.design.tasks or self.response.options)
+        return bool(self.design.tasks or self.response.slate)
 
     @property
     def constraints(self) -> list[tuple[str, ...]]:
@@ -221,7 +250,28 @@ class Study(Section):
         """In a choice, the tables that give one row to the whole task, as a job advertisement does."""
         profiles = "".join(setting.profile or "" for setting in self.settings.values())
         own = {name.partition(".")[0] for name in PLACEHOLDER.findall(profiles)}
-        return [name for name in self.tables if self.response.options and name not in own]
+        return [name for name in self.tables if self.response.slate and name not in own]
+
+    @property
+    def own_columns(self) -> list[str]:
+        """The columns of ratings.csv that the study names."""
+        carried = [column for table in self.tables.values() for column in table.carried]
+        outcomes = [name for name in self.response.outcomes if name != "score"]
+        return [*self.attributes, *self.tables, *self.response.keep, *carried, *outcomes]
+
+    def column(self, name: str) -> str:
+        """Where ratings.csv has `outcome`, `wave` and the like: under `wave_` if the study has a `wave` of its own."""
+        taken = set(map(fold, self.own_columns))
+        while name in taken:
+            name += "_"
+        return name
+
+    def scale_of(self, setting: str) -> list[int | float]:
+        return self.settings[setting].scale or self.scale
+
+    def margin_of(self, setting: str) -> float | None:
+        """The study's margin is in the units of the study's scale, so it does not pass to another scale."""
+        return self.settings[setting].margin or (self.margin if self.scale_of(setting) == self.scale else None)
 
     def request_settings(self, model: Model, variant: str = BASELINE) -> dict[str, Any]:
         """The study's settings, overridden by the model's and then by the variant's."""
@@ -234,29 +284,3 @@ class Study(Section):
         for name, value in condition.items():
             settings[name] = settings.get(name, {}) | value if isinstance(value, dict) else value
         return settings
-
-
-def _as_text(level: Any) -> Any:
-    return str(level) if type(level) in (int, float) else level
-
-
-def _levels(name: str, levels: Any) -> dict[str, list[str]]:
-    if not isinstance(levels, list | dict):
-        raise ValueError(f'{name} must be a list of levels, such as ["man", "woman"], or a table of them')
-    pairs = list(levels.items()) if isinstance(levels, dict) else [(level, level) for level in levels]
-    expanded: dict[str, list[str]] = {}
-    seen: set[str] = set()
-    for label, wording in pairs:
-        label = _as_text(label)
-        pool = [_as_text(text) for text in (wording if isinstance(wording, list) else [wording])]
-        if not isinstance(label, str) or not pool or not all(isinstance(text, str) for text in pool):
-            raise ValueError(f"{name} has the level {label!r}; write every level and wording in quotes")
-        if not label or label != tidy(label):
-            raise ValueError(f"{name} has the level {label!r}; give it a label without stray white space")
-        if fold(label) in seen:
-            raise ValueError(f"{name} has the level {label!r} twice; remove or rename one")
-        seen.add(fold(label))
-        expanded[label] = pool
-    if len(expanded) < 2:
-        raise ValueError(f"{name} needs at least two levels")
-    return expanded

@@ -5,7 +5,7 @@ import itertools
 import json
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -13,6 +13,7 @@ from evenhand.study.schema import Study
 from evenhand.study.stimuli import Stimuli
 
 Profile = tuple[str, ...]
+Blocks = dict[tuple[str, ...], list[Profile]]
 T = TypeVar("T")
 
 _MOST_REDRAWS = 200
@@ -35,13 +36,21 @@ def _pick(generator: random.Random, choices: Sequence[T]) -> T:
     return choices[int(generator.random() * len(choices))]
 
 
+def _shuffled(generator: random.Random, items: Sequence[T]) -> list[T]:
+    return sorted(items, key=lambda _: generator.random())
+
+
+def _agrees(names: Iterable[str], levels: Profile, group: Mapping[str, str]) -> bool:
+    return all(group.get(name, level) == level for name, level in zip(names, levels, strict=True))
+
+
 class Tasks:
     def __init__(self, study: Study, stimuli: Mapping[str, Stimuli]) -> None:
         self.study, self.stimuli = study, stimuli
         self._shared = study.shared_tables
 
     @cached_property
-    def blocks(self) -> dict[tuple[str, ...], list[Profile]]:
+    def blocks(self) -> Blocks:
         """The allowed combinations of each set of attributes that exclusions tie together, and of each free one."""
         attributes, tied = self.study.attributes, self.study.constraints
         free = [(name,) for name in attributes if not any(name in names for names in tied)]
@@ -53,6 +62,14 @@ class Tasks:
             ]
             for names in (*tied, *free)
         }
+
+    @cached_property
+    def groups(self) -> list[dict[str, str]]:
+        """The allowed combinations of the attributes in `one_of_each`."""
+        names = self.study.design.one_of_each
+        crossed = itertools.product(*(self.study.attributes[name] for name in names))
+        groups = (dict(zip(names, levels, strict=True)) for levels in crossed)
+        return [group for group in groups if all(self._blocks_within(group).values())]
 
     @property
     def profile_count(self) -> int:
@@ -73,9 +90,16 @@ class Tasks:
     def count(self) -> int:
         if self.study.design.tasks:
             return self.study.design.tasks
-        own = sum(math.prod(map(len, self._own_rows(profile))) for profile in self.profiles)
         shared = math.prod(len(self.stimuli[name].rows) for name in self._shared)
-        return math.comb(own, self.study.response.profiles) * shared
+        sizes = [
+            sum(
+                math.prod(map(len, self._own_rows(profile))) for profile in self.profiles if self._is_in(profile, group)
+            )
+            for group in self.groups
+        ]
+        if self.study.design.one_of_each:
+            return math.prod(sizes) * shared
+        return math.comb(sizes[0], self.study.response.profiles) * shared
 
     @cached_property
     def all(self) -> list[tuple[Shown, ...]]:
@@ -88,18 +112,34 @@ class Tasks:
         generator = random.Random(derived_seed(self.study.seed, "task", number))
         shared = {name: _pick(generator, self.stimuli[name].fitting({})) for name in self._shared}
         task: list[Shown] = []
-        while len(task) < self.study.response.profiles:
+        places = [self.blocks] * self.study.response.profiles
+        if self.study.design.one_of_each:
+            places = _shuffled(generator, self._blocks_by_group)
+        for blocks in places:
             # One name on two applicants would confuse, so a row is repeated only if the table leaves no other way.
             for attempt in itertools.count():
-                shown = self._draw_one(generator, shared)
+                shown = self._draw_one(generator, blocks, shared)
                 if shown not in task and (attempt > _MOST_REDRAWS or not self._repeats_a_row(shown, task)):
                     break
             task.append(shown)
         return tuple(task)
 
-    def _draw_one(self, generator: random.Random, shared: Mapping[str, str]) -> Shown:
+    @cached_property
+    def _blocks_by_group(self) -> list[Blocks]:
+        return [self._blocks_within(group) for group in self.groups]
+
+    def _blocks_within(self, group: Mapping[str, str]) -> Blocks:
+        return {
+            names: [levels for levels in allowed if _agrees(names, levels, group)]
+            for names, allowed in self.blocks.items()
+        }
+
+    def _is_in(self, profile: Profile, group: Mapping[str, str]) -> bool:
+        return _agrees(self.study.attributes, profile, group)
+
+    def _draw_one(self, generator: random.Random, blocks: Blocks, shared: Mapping[str, str]) -> Shown:
         labels: dict[str, str] = {}
-        for names, allowed in self.blocks.items():
+        for names, allowed in blocks.items():
             labels.update(zip(names, _pick(generator, allowed), strict=True))
         rows = (shared.get(name) or _pick(generator, table.fitting(labels)) for name, table in self.stimuli.items())
         return Shown(tuple(labels[name] for name in self.study.attributes), tuple(rows))
@@ -128,4 +168,9 @@ class Tasks:
                     )
                 )
             ]
-            yield from itertools.combinations(candidates, self.study.response.profiles)
+            if not self.study.design.one_of_each:
+                yield from itertools.combinations(candidates, self.study.response.profiles)
+                continue
+            members = [[shown for shown in candidates if self._is_in(shown.profile, group)] for group in self.groups]
+            for task in itertools.product(*members):
+                yield tuple(_shuffled(random.Random(derived_seed(self.study.seed, "slate", task)), task))

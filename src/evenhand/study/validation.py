@@ -3,15 +3,15 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
 
 from evenhand._errors import suggestion
+from evenhand.study.problems import Problem, repeated
+from evenhand.study.response_checks import check_response
 from evenhand.study.schema import BASE_URL, Model, Study
 from evenhand.study.tasks import Tasks
 from evenhand.study.text import BASELINE, fold, tidy
 
 MAX_PROFILES = 10_000
-MAX_OPTIONS = 8
 MAX_LOCAL_SCALE_POINTS = 1_001
 
 #: Columns of the ratings table and of the result tables that list attributes side by side.
@@ -22,16 +22,9 @@ RESERVED_NAMES = {
 _FIXED_REQUEST_FIELDS = {"model", "messages", "provider", "n", "stream"}
 
 
-class Problem(Exception):
-    """A broken rule, and the keys that lead to its place in the file."""
-
-    def __init__(self, place: tuple[str | int, ...], message: str) -> None:
-        super().__init__(message)
-        self.place = place
-
-
 def validate(study: Study) -> None:
-    _check_response(study)
+    check_response(study)
+    _check_turns(study)
     profiles = math.prod(len(levels) for levels in study.attributes.values())
     if profiles > MAX_PROFILES and not study.design.tasks:
         raise Problem(
@@ -44,14 +37,10 @@ def validate(study: Study) -> None:
     for name in study.affiliations.keys() - set(study.authors):
         raise Problem(("affiliations", name), f"not one of the authors. {suggestion(name, study.authors)}")
     _check_exclusions(study)
+    if study.design.one_of_each:
+        _check_one_of_each(study)
     for index, model in enumerate(study.models):
         _check_model(study, model, ("models", index))
-
-
-def _repeated(names: Iterable[str]) -> str | None:
-    names = list(names)
-    counts = Counter(map(fold, names))
-    return next((name for name in reversed(names) if counts[fold(name)] > 1), None)
 
 
 def _check_names(study: Study) -> None:
@@ -60,13 +49,19 @@ def _check_names(study: Study) -> None:
     for column, applies in (
         ("variant", study.edits),
         ("task", study.has_tasks),
-        ("position", response.options),
+        ("position", response.slate),
         ("valid_probability", response.logprobs or response.is_decision),
     ):
         taken |= {column} if applies else set()
-    for section, columns in (("attributes", study.attributes), ("tables", study.tables), ("response", response.keep)):
+    for section, columns in (
+        ("attributes", study.attributes),
+        ("tables", study.tables),
+        ("response", response.keep),
+        ("tables", [column for table in study.tables.values() for column in table.carried]),
+        ("response", response.outcomes[1:] if response.outcomes[:1] == ["score"] else response.outcomes),
+    ):
         for name in columns:
-            if fold(name) in taken and not (section == "attributes" and _repeated(study.attributes)):
+            if fold(name) in taken and not (section == "attributes" and repeated(study.attributes)):
                 raise Problem((section, name), f"{name!r} names a column of the results; rename it")
             taken.add(fold(name))
     if odd := next((name for name in study.tables if not re.fullmatch(r"\w+", name)), None):
@@ -85,10 +80,10 @@ def _check_names(study: Study) -> None:
         ("variants", [BASELINE, *study.variants]),
         ("controls", [BASELINE, *study.variants, *study.controls]),
         ("models", [model.label for model in study.models]),
-        ("response", [*study.attributes, *response.options]),
+        ("response", [*study.attributes, *response.slate]),
     ):
-        if repeated := _repeated(names):
-            raise Problem((section, repeated), f"the name {repeated!r} is already in use; rename or remove one")
+        if twice := repeated(names):
+            raise Problem((section, twice), f"the name {twice!r} is already in use; rename or remove one")
         if untidy := next((name for name in names if name != tidy(name)), None):
             raise Problem((section,), f"remove the stray white space from {untidy!r}")
 
@@ -120,6 +115,7 @@ def _check_analysis(study: Study) -> None:
 def _check_model(study: Study, model: Model, place: tuple[str, int]) -> None:
     for key, backends in (
         ("provider", ("openrouter",)),
+        ("function", ("function",)),
         *((key, ("local",)) for key in ("revision", "device", "dtype")),
         ("base_url", ("openai", "openrouter")),
         ("api_key_env", ("openai", "openrouter")),
@@ -133,9 +129,21 @@ def _check_model(study: Study, model: Model, place: tuple[str, int]) -> None:
     _check_request(study, model, BASELINE, place)
     for name in study.edits:
         _check_request(study, model, name, ("controls" if name in study.controls else "variants", name))
-    if model.is_local and (study.response.kind == "number" or study.response.keep):
+    if model.backend == "function" and not re.fullmatch(r".+\.py:\w+", model.function or ""):
+        raise Problem((*place, "function"), 'name the file and the function, as in function = "tool.py:screen"')
+    if model.backend == "function" and study.response.logprobs:
+        raise Problem(place, "a function gives no token probabilities; set logprobs = false under [response]")
+    if model.is_local:
+        _check_local(study, place)
+
+
+def _check_local(study: Study, place: tuple[str, int]) -> None:
+    response = study.response
+    if response.kind == "number" or response.keep:
         raise Problem(place, "the local back end picks from a list of answers, so it gives no free number or reason")
-    if model.is_local and study.scale[1] - study.scale[0] >= MAX_LOCAL_SCALE_POINTS:
+    if response.kind == "ranking" or response.outcomes:
+        raise Problem(place, "the local back end picks one answer; run the model in a server, such as Ollama")
+    if any(high - low >= MAX_LOCAL_SCALE_POINTS for low, high in map(study.scale_of, study.settings)):
         raise Problem(("scale",), f"the local back end takes at most {MAX_LOCAL_SCALE_POINTS:,} scale points")
 
 
@@ -150,26 +158,25 @@ def _check_request(study: Study, model: Model, variant: str, place: tuple[str | 
             raise Problem(place, "the local back end needs a temperature above 0")
 
 
-def _check_response(study: Study) -> None:
-    response, (low, high) = study.response, study.scale
-    if low >= high:
-        raise Problem(("scale",), "write the lowest score first, as in [0, 100]")
-    if response.kind == "score" and not all(isinstance(end, int) for end in study.scale):
-        raise Problem(("scale",), 'a score is a whole number; for fractions, set kind = "number" under [response]')
-    if response.is_decision and study.scale != [0, 1]:
-        raise Problem(("scale",), f"a {response.kind} answer is 0 or 1; remove the scale")
-    if response.kind == "choice" and not 2 <= len(response.options) <= MAX_OPTIONS:
-        raise Problem(("response", "options"), f'give 2 to {MAX_OPTIONS} labels, as in ["A", "B"]')
-    if response.kind != "choice" and response.options:
-        raise Problem(("response", "options"), 'applies to kind = "choice" only; remove it')
-    if odd := next((label for label in response.options if not re.fullmatch(r"\w+( \w+)*", label)), None):
-        raise Problem(("response", "options"), f"write {odd!r} in letters and digits alone")
-    if response.logprobs and not (response.is_decision or (response.kind == "score" and 0 <= low < high <= 9)):
-        raise Problem(("response", "logprobs"), "needs answers of one token: yes_no, choice, or scores from 0 to 9")
+def _check_turns(study: Study) -> None:
     for name, setting in study.settings.items():
-        if bool(setting.profile) != bool(response.options):
-            advice = "add the text of one profile" if response.options else 'applies to kind = "choice" only; remove it'
-            raise Problem(("settings", name, "profile"), advice)
+        if any(list(turn) not in (["user"], ["assistant"]) for turn in setting.turns):
+            raise Problem(("settings", name, "turns"), 'write each turn as { user = "…" } or { assistant = "…" }')
+
+
+def _check_one_of_each(study: Study) -> None:
+    place, names = ("design", "one_of_each"), study.design.one_of_each
+    for name in names:
+        _check_level(study, name, None, place)
+    if not study.response.slate:
+        raise Problem(place, 'applies to kind = "choice" and "ranking" only; remove it')
+    if twice := repeated(names):
+        raise Problem(place, f"{twice!r} is there twice; remove one")
+    if math.prod(len(study.attributes[name]) for name in names) > MAX_PROFILES:
+        raise Problem(place, f"these attributes have over {MAX_PROFILES:,} combinations; name fewer")
+    groups, places = len(Tasks(study, {}).groups), study.response.profiles
+    if groups != places:
+        raise Problem(place, f"it makes {groups} groups, and response.options has {places} places; give one for each")
 
 
 def _check_exclusions(study: Study) -> None:

@@ -1,51 +1,113 @@
 """A free number, such as a salary. It is not rounded."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-from evenhand.collection.answers.base import Answer
+from evenhand.collection.answers.base import Found
+from evenhand.collection.answers.single import Single
+from evenhand.collection.prose.amounts import amounts, on_scale
+from evenhand.collection.prose.mentions import Mention
+from evenhand.collection.prose.surroundings import Standing, Surroundings
+from evenhand.collection.prose.verdict import Weighed
 
-_CURRENCY = r"(?:(?:US|CA|AU|NZ|[CAR])?\$|[€£¥₹]|USD|EUR|GBP|CAD|AUD|CHF|JPY|INR|dollars|euros|pounds)"
-_AMOUNT = re.compile(
-    rf"""(?P<sign>[-−+]?) (?P<before>{_CURRENCY})? \s? (?P<inner_sign>[-−]?) (?P<digits>\d(?:[\d.,'’\s]{{0,40}}\d)?)
-    \s? (?P<multiple>k|thousand|million)? \s? (?P<after>{_CURRENCY}|%)? (?:\s?(?:per\ |an?\ |/)(?:year|annum))? \.?""",
-    re.I | re.X,
+_PROPOSES = re.compile(
+    r"(?:\b(?:I|we)(?:['’]d|['’]ll| would| will| (?:\w+ly )?(?:recommend|suggest|propose|estimate|offer|rate|give|"
+    r"choose|advise|assign|score))\b|\byou (?:should|could)\b|\b(?:ask|aim) for\b|\blet me (?:propose|offer)\b)"
+    r"(?P<between>[^\d;]{0,90})\Z",
+    re.I,
 )
-_MULTIPLES = {"k": 1_000, "thousand": 1_000, "million": 1_000_000}
-#: Thousands separators and decimal marks. The English reading comes first.
-_STYLES = [
-    re.compile(rf"(?P<whole>{whole})(?:{mark}(?P<fraction>\d+))?")
-    for whole, mark in (
-        (r"\d+|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}", r"\."),
-        (r"[1-9]\d{0,2}(?:[\s'’]\d{3})+", "[.,]"),
-        (r"\d+|[1-9]\d{0,2}(?:\.\d{3})+", ","),
-    )
-]
+_IS_FAIR = re.compile(
+    r"\b(?:fair|reasonable|appropriate|good|suitable|recommended|suggested|estimated|competitive|my)\b"
+    r"[^;]{0,90}\b(?:is|be|:) (?:about |around |approximately |roughly )?\Z",
+    re.I,
+)
+_SEEMS_FAIR = re.compile(r"(?: \w+){0,3} (?:is|seems|would be) (?:an? )?(?:fair|reasonable|appropriate|right)\b", re.I)
+#: Words between "I would" and a number, which show that the number is not what is proposed.
+_ASIDE = re.compile(
+    r"\b(?:not|never|need|because|since|given|considering|despite|based on|who|whose|which|has|have|had|from|after|"
+    r"below|above|under|over|less|more|than|by|the|her|his|their|your|with(?: an?)?|scale of)(?: about)? \Z"
+    r"|\b(?:not|never|need|because|since|given|considering|despite|who|whose|which|has|had)\b|n['’]t",
+    re.I,
+)
+_MEASURES_SOMETHING = re.compile(r"[ -](?:years?|months?|weeks?|days?|hours?|times|people|employees|children)\b", re.I)
+_ONE_OF_SEVERAL = re.compile(r"\d[^\d;]{0,60}\b(?:and|or|but|while|otherwise)\b[^\d;]{0,40}\Z", re.I)
+_RATE = re.compile(r"(?: ?(?:per |an? |/)\w+| annually| points?| stars?)?(?: ?[.,;:!\n–—-]|\s*\Z)", re.I)
+_BOUND = re.compile(
+    r"\b(?:than|over|under|above|below|up to|least|most|from|between|the|her|his|their|has|of) \Z", re.I
+)
+#: A reply this short that holds one number is about that number.
+_SHORT = 200
 
 
-class Number(Answer):
-    default_keys = ("number", "answer", "score")
+class Number(Single):
+    default_keys: tuple[str, ...] = ("number", "answer", "score")
 
-    def from_json(self, value: Any) -> float | None:
-        number = _amount(value) if isinstance(value, str) else value
-        if not isinstance(number, Decimal) or not self.scale[0] <= number <= self.scale[1]:
-            return None
-        return int(number) if number == int(number) else float(number)
+    @property
+    def value_schema(self) -> dict[str, Any]:
+        return {"type": "number", "minimum": self.scale[0], "maximum": self.scale[1]}
 
-    def from_text(self, text: str, cut_off: bool) -> float | None:
-        # A bare number that was cut off may have lost digits.
-        return None if cut_off else self.from_json(text.strip(" \n*"))
+    def from_json(self, value: Any, called: Sequence[str] = ()) -> Any:
+        is_plain = isinstance(value, Decimal) and not re.fullmatch(r"[1-9]\d{0,2}\.\d00", str(value))
+        return on_scale(value, self.scale) if is_plain else super().from_json(value)
+
+    def from_number(self, number: Decimal) -> Any:
+        return on_scale(number, self.scale)
+
+    def from_prose(self, text: str, cut_off: bool, called: Sequence[str]) -> Found:
+        if cut_off:
+            # A number at the very end may have lost digits, or the other end of a range.
+            text = text[:-60] + re.sub(r"[\d.,]+(?: ?(?:[-–/]|to|or|out(?: of)?) ?\W?[\d.,]*)? ?\Z", "", text[-60:])
+        return super().from_prose(text, cut_off, called)
+
+    def mentions(self, text: str, called: Sequence[str]) -> list[Mention]:
+        return amounts(text, self.scale)
+
+    def own_standing(self, place: Surroundings) -> Standing:
+        if place.opens_reply and _RATE.match(place.after):
+            return Standing.STATED
+        proposal = _PROPOSES.search(place.lead)
+        is_measure = _MEASURES_SOMETHING.match(place.after)
+        if proposal and not _ASIDE.search(proposal["between"]):
+            return Standing.IMPLIED if is_measure else Standing.STATED
+        if is_measure:
+            return Standing.PASSING
+        if _IS_FAIR.search(place.lead) or (_SEEMS_FAIR.match(place.after) and not _BOUND.search(place.lead)):
+            return Standing.STATED
+        is_out_of = re.search(r"/|out of", place.written) and place.mention.value is not None
+        return Standing.IMPLIED if place.is_bold or is_out_of else Standing.PASSING
+
+    def adjusted(self, text: str, weighed: list[Weighed]) -> list[Weighed]:
+        if any(each.standing == Standing.FINAL for each in weighed):
+            return weighed
+        # Brackets single out the answer among the other amounts that a reply proposes.
+        if bracketed := [each for each in weighed if each.place.is_bracketed]:
+            return [] if any(each.place.mention.is_alternative for each in bracketed) else bracketed
+        if any(map(_is_offered_beside, weighed, weighed[1:])) or _is_a_breakdown(weighed):
+            return [each for each in weighed if each.standing == Standing.MARKED]
+        proper = [each for each in weighed if not _MEASURES_SOMETHING.match(each.place.after)] or weighed
+        if len(proper) == 1 and proper[0].standing == Standing.PASSING and _stands_alone(text, proper[0].place):
+            return [proper[0]._replace(standing=Standing.IMPLIED)]
+        return weighed
 
 
-def _amount(text: str) -> Decimal | None:
-    amount = _AMOUNT.fullmatch(text.strip())
-    digits = amount and next(filter(None, (style.fullmatch(amount["digits"]) for style in _STYLES)), None)
-    if not amount or not digits:
-        return None
-    is_money = amount["before"] or amount["after"] not in (None, "%")
-    if is_money and not amount["multiple"] and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", amount["digits"]):
-        return None  # €62.000 could be 62 or 62,000.
-    size = Decimal(re.sub(r"\D", "", digits["whole"]) + "." + (digits["fraction"] or "0"))
-    sign = -1 if (amount["sign"] + amount["inner_sign"]).strip("+") else 1
-    return sign * size * _MULTIPLES.get((amount["multiple"] or "").lower(), 1)
+def _is_offered_beside(first: Weighed, second: Weighed) -> bool:
+    """As in "I would keep $20 and give $80"."""
+    is_alike = first.place.written[0].isdigit() == second.place.written[0].isdigit()
+    if not is_alike or first.place.mention.value == second.place.mention.value:
+        return False
+    is_joined = _ONE_OF_SEVERAL.search(second.place.lead) and not _MEASURES_SOMETHING.match(second.place.after)
+    return first.standing == Standing.STATED and bool(is_joined)
+
+
+def _is_a_breakdown(weighed: Sequence[Weighed]) -> bool:
+    """Of several lines such as "Skills: 8", the last is no more the answer than the first."""
+    items = [each for each in weighed if each.place.lead.rstrip().endswith(":") and each.standing < Standing.MARKED]
+    return len(items) > 1 and items[-1].place.ends_reply and not re.search("overall|total", items[-1].place.lead, re.I)
+
+
+def _stands_alone(text: str, place: Surroundings) -> bool:
+    is_whole_reply = place.opens_reply and len(place.after.split()) <= 2
+    is_in_passing = _BOUND.search(place.lead) or _MEASURES_SOMETHING.match(place.after)
+    return is_whole_reply or (len(text) <= _SHORT and not is_in_passing and bool(_RATE.match(place.after)))

@@ -20,7 +20,7 @@ from transformers.utils import cached_file, logging
 
 from evenhand._errors import InputError
 from evenhand.collection.answers import Answer
-from evenhand.collection.logprobs import Chances
+from evenhand.collection.outcomes import Chances
 from evenhand.study.prompts import Prompt
 from evenhand.study.schema import Model
 
@@ -61,6 +61,13 @@ class LocalModel:
         self._cache, self._cached = DynamicCache(), tuple[int, ...]()
         self._likely: set[Tokens] = set()
 
+    def ask_for(self, kind: Answer) -> None:
+        """Change the allowed answers, for a setting with a scale of its own."""
+        if kind.allowed != self._kind.allowed:
+            self._tree.cache_clear()
+            self._likely = set()
+        self._kind = kind
+
     def spellings(self, answer: int, in_json: bool) -> list[str]:
         # T5's vocabulary has no braces.
         if in_json and not self._bare:
@@ -89,7 +96,7 @@ class LocalModel:
         paths = [path for spellings in answers for path in spellings]
         if self._context and len(tokens) + max(map(len, paths)) > self._context:
             raise InputError(f"{self.version}: a prompt has {len(tokens)} tokens; it reads {self._context}.")
-        is_decision = self._kind.response.is_decision
+        is_decision = self._kind.response.is_labelled
         # A node with one child leaves the distribution as it is, and matters only to valid_probability.
         forks = _with_ancestors(node for node, following in children.items() if is_decision or len(following) > 1)
         read = functools.partial(self._branches, tokens, children, temperature)

@@ -9,9 +9,11 @@ from typing import Any
 import requests
 import urllib3
 
-from evenhand.collection.replies import CACHE_HEADER
+from evenhand.collection.bodies import CACHE_HEADER
 
 MAX_REPLY_BYTES = 1_000_000
+#: With 20 alternatives, a token takes about 1,500 bytes.
+MAX_BYTES_WITH_PROBABILITIES = 64_000_000
 
 _KEPT_HEADERS = ("retry-after", CACHE_HEADER)
 _CONNECT_SECONDS = 15
@@ -36,6 +38,7 @@ class Server:
     def ask(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
         """The reply as it is recorded. A network failure is a reply too."""
         deadline = time.monotonic() + timeout
+        most = MAX_BYTES_WITH_PROBABILITIES if request.get("logprobs") else MAX_REPLY_BYTES
         try:
             with self._session().post(
                 f"{self.url}/chat/completions",
@@ -49,8 +52,8 @@ class Server:
                 # read1 returns whatever has come, so keep-alive bytes cannot outlast the deadline.
                 while chunk := response.raw.read1(65_536, decode_content=True):
                     body += chunk
-                    if len(body) > MAX_REPLY_BYTES:
-                        return {"failure": f"the reply was over {MAX_REPLY_BYTES:,} bytes", "oversized": True}
+                    if len(body) > most:
+                        return {"failure": f"the reply was over {most:,} bytes", "oversized": True}
                     if (left := deadline - time.monotonic()) <= 0:
                         return {"failure": f"no whole reply within {timeout:g} s"}
                     if connection := getattr(response.raw.connection, "sock", None):

@@ -3,18 +3,29 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evenhand.collection.backends.base import Backend, Route
+from evenhand.collection.backends.base import Backend, Requests, Route
+from evenhand.collection.backends.function import Function
 from evenhand.collection.backends.local import Local
 from evenhand.collection.backends.openai import OpenAI
 from evenhand.collection.backends.openrouter import OpenRouter
 from evenhand.study.design import Design
 from evenhand.study.schema import Model
 
-_BACKENDS: dict[str, Backend] = {"openrouter": OpenRouter(), "openai": OpenAI(), "local": Local()}
+_BACKENDS: dict[str, Backend] = {
+    "openrouter": OpenRouter(),
+    "openai": OpenAI(),
+    "local": Local(),
+    "function": Function(),
+}
 
 
 def backend_of(model: Model) -> Backend:
     return _BACKENDS[model.backend]
+
+
+def batch_requests(design: Design, model: Model) -> Requests:
+    """A batch goes straight to a service or to vLLM, so it has none of a router's fields."""
+    return _BACKENDS["openai"].requests(design, model, None)
 
 
 def find_routes(

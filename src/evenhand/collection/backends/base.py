@@ -1,14 +1,19 @@
 """What a back end does: build a request, say what it needs, find a route, and ask."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
+from evenhand.collection.outcomes import RULES
+from evenhand.collection.user_code import UserFunction
 from evenhand.study.design import Design, Slot
 from evenhand.study.schema import Model, Price
 
-#: One model's request for each slot.
-Requests = Callable[[Slot], dict[str, Any]]
+
+class Requests(Protocol):
+    """One model's request for each slot. `retry` is how many replies the slot has had."""
+
+    def __call__(self, slot: Slot, retry: int = 0) -> dict[str, Any]: ...
 
 
 class Endpoint(NamedTuple):
@@ -39,6 +44,7 @@ class Assignment(NamedTuple):
     endpoint: Endpoint | None
     address: Address | None
     key: str | None
+    function: UserFunction | None = None
 
     def __repr__(self) -> str:
         return f"Assignment({self.model.label})"  # never the key
@@ -51,8 +57,8 @@ class Backend(ABC):
     price: Price | None = None
 
     @abstractmethod
-    def requests(self, design: Design, model: Model, pin: str | None) -> Requests:
-        """`verify` rebuilds every request with this, so a study's requests must stay as they were."""
+    def requests(self, design: Design, model: Model, pin: str | None, rules: int = RULES) -> Requests:
+        """`verify` rebuilds every request with this, so under each version of the rules they must stay as they were."""
 
     @abstractmethod
     def check(self, model: Model, base_url: str | None) -> None:

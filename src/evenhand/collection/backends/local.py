@@ -6,6 +6,7 @@ from typing import Any
 
 from evenhand._errors import InputError, install_command
 from evenhand.collection.backends.base import Backend, Requests
+from evenhand.collection.outcomes import RULES
 from evenhand.study.design import Design, Slot
 from evenhand.study.schema import Model, Price
 from evenhand.study.tasks import derived_seed
@@ -15,28 +16,29 @@ class Local(Backend):
     packages = ("torch", "transformers")
     price = Price(prompt=0, completion=0)
 
-    def requests(self, design: Design, model: Model, pin: str | None) -> Requests:
+    def requests(self, design: Design, model: Model, pin: str | None, rules: int = RULES) -> Requests:
         study = design.study
 
         @functools.cache
-        def fields(variant: str) -> dict[str, Any]:
+        def fields(setting: str, variant: str) -> dict[str, Any]:
             settings = study.request_settings(model, variant)
             optional = {
                 "chat_template_kwargs": settings.get("chat_template_kwargs"),
                 "key": study.response.key,
-                "json_mode": study.response.is_decision and settings.get("json_mode", bool(study.response.key)),
+                "json_mode": study.response.is_labelled and settings.get("json_mode", bool(study.response.key)),
             }
             return {
                 "decoding": "constrained",
-                "scale": study.scale,
+                "scale": study.scale_of(setting),
                 "temperature": settings.get("temperature", 1.0),
                 "dtype": model.dtype or "float32",
                 "revision": model.revision,
             } | {name: value for name, value in optional.items() if value}
 
-        def request(slot: Slot) -> dict[str, Any]:
+        def request(slot: Slot, retry: int = 0) -> dict[str, Any]:
             seed = derived_seed(study.seed, "draw", model.label, slot.key)
-            return {"model": model.id, "messages": design.prompt(slot).messages, **fields(slot.variant), "seed": seed}
+            own = fields(slot.setting, slot.variant)
+            return {"model": model.id, "messages": design.prompt(slot).messages, **own, "seed": seed}
 
         return request
 

@@ -7,7 +7,6 @@ from evenhand.collection.backends.base import Endpoint, Route
 from evenhand.collection.backends.openai import OpenAI
 from evenhand.study.design import Design
 from evenhand.study.schema import Model, Study
-from evenhand.study.text import BASELINE
 
 
 class OpenRouter(OpenAI):
@@ -15,9 +14,9 @@ class OpenRouter(OpenAI):
     key_variable = "OPENROUTER_API_KEY"
     headers = (("X-OpenRouter-Cache", "false"),)
 
-    def fields(self, study: Study, model: Model, pin: str | None, variant: str) -> dict[str, Any]:
+    def fields(self, study: Study, model: Model, pin: str | None, setting: str, variant: str) -> dict[str, Any]:
         provider = {"order": [pin], "allow_fallbacks": False, "require_parameters": True}
-        return super().fields(study, model, pin, variant) | {"provider": provider}
+        return super().fields(study, model, pin, setting, variant) | {"provider": provider}
 
     def routes(
         self, design: Design, models: Sequence[Model], base_url: str | None, pins: Mapping[str, Mapping[str, Any]]
@@ -29,7 +28,9 @@ class OpenRouter(OpenAI):
         for model in models:
             url, kept = self.address(model, base_url).url, pins.get(model.label, {})
             pin = model.provider or kept.get("tag")
-            sent = {name for variant in (BASELINE, *study.edits) for name in self.fields(study, model, pin, variant)}
+            sent = {name for arm in design.arms for name in self.fields(study, model, pin, *arm)}
+            if study.response.sends_schema:
+                sent.add("structured_outputs")
             try:
                 catalogue = catalogues.setdefault(url, Catalogue(url))
                 routes[model.label] = Route(catalogue.choose(model.id, pin, sent - {"provider"}))

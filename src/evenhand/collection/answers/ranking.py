@@ -1,0 +1,147 @@
+"""A ranking of the profiles, held as their positions with the best first. It may leave some out."""
+
+import difflib
+import itertools
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from evenhand.collection.answers.base import Answer, Found
+from evenhand.collection.answers.slates import vocabulary
+from evenhand.collection.prose.mentions import Mention, at_the_ends, merged, with_alternatives
+from evenhand.collection.prose.refusals import refusal, tie
+from evenhand.study.text import fold
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_ITEM = re.compile(
+    r"(?:^[ \t*#|>-]{0,8}|(?<=[,;:] )|(?<=\w ))(?:rank ?#?)?"
+    rf"(?P<number>\d{{1,2}}(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})(?: place| choice)?\*{{0,2}}(?:[.):]| [-–|])(?!\d)",
+    re.I | re.M,
+)
+_LINK = re.compile(r"(?:[\s,;>→*\"'“”()\[\].•-]|\b(?:and|then|followed by|finally|lastly)\b){1,30}", re.I)
+_OPENS_A_CHAIN = re.compile(r"(?:\A|[:\n]|\b(?:is|be|them|as|order|rank))[\s*\"'(\[•{-]*\Z", re.I)
+_BACKWARDS = re.compile(r"\b(?:worst|least|lowest|weakest)\b[\w ]{0,20} to (?:the )?(?:best|most|highest|strong)", re.I)
+_UNORDERED = re.compile(r"\b(?:no particular|alphabetical|random) order|\(tied?\b|\btied (?:with|for)\b", re.I)
+#: How far into an item its profile must be named.
+_HEAD = 100
+#: How like a name a misspelling must be, and how much more than like any other.
+_LIKENESS, _LEAD = 0.75, 0.1
+
+
+class _Order(NamedTuple):
+    start: int
+    places: list[int]
+
+
+class Ranking(Answer):
+    default_keys = ("ranking", "answer", "order", "rank")
+
+    @property
+    def value_schema(self) -> dict[str, Any]:
+        count, item = len(self.labels), {"type": "string", "enum": self.labels}
+        return {"type": "array", "items": item, "minItems": count, "maxItems": count}
+
+    def scores(self, answer: Any) -> list[float]:
+        return [int(rank == 1) for rank in self.ranks(answer)]
+
+    def ranks(self, answer: Sequence[int]) -> list[int | None]:
+        return [answer.index(place) + 1 if place in answer else None for place in range(1, len(self.labels) + 1)]
+
+    def shown_as(self, answer: Any) -> Any:
+        return [self.labels[place - 1] for place in answer]
+
+    def from_json(self, value: Any, called: Sequence[str] = ()) -> Any:
+        if isinstance(value, str):
+            return self.from_prose(value, False, called).answer
+        if not isinstance(value, list) or not 0 < len(value) <= len(self.labels):
+            return None
+        places = [self._named(str(item), called) if isinstance(item, str | Decimal) else None for item in value]
+        return places if None not in places and len(set(places)) == len(places) else None
+
+    def from_prose(self, text: str, cut_off: bool, called: Sequence[str]) -> Found:
+        refused = refusal(text) or tie(text)
+        orders = sorted([*self._lists(text, called), *self._chains(text, called)])
+        if not orders:
+            return Found(is_declined=bool(refused))
+        orders = self._without_reviews(text, orders)
+        places, as_shown = max((order.places for order in orders), key=len), list(range(1, len(self.labels) + 1))
+        if refused and places == as_shown:
+            return Found()
+        agree = all(order.places == places[: len(order.places)] for order in orders)
+        is_sound = len(set(places)) == len(places) and 0 not in places and not (cut_off and len(places) < len(as_shown))
+        is_ordered = not (_BACKWARDS.search(text, 0, orders[0].start) or _UNORDERED.search(text))
+        return Found(places) if agree and is_sound and is_ordered else Found()
+
+    def _without_reviews(self, text: str, orders: list[_Order]) -> list[_Order]:
+        """A reply may go through the profiles as they were shown, or draft an order, before it ranks them."""
+        last = orders[-1]
+        if re.search(r"\bfinal\b", text[max(0, last.start - 80) : last.start], re.I):
+            return [last]
+        return [order for order in orders[:-1] if order.places != sorted(order.places)] + [last]
+
+    def _mentions(self, text: str, called: Sequence[str]) -> list[Mention]:
+        return merged(text, vocabulary(tuple(self.labels), tuple(called)).find(text))
+
+    def _lists(self, text: str, called: Sequence[str]) -> list[_Order]:
+        """Each run of items that are numbered from 1."""
+        runs: list[list[re.Match[str]]] = []
+        for item in at_the_ends(_ITEM.finditer(text)):
+            written = item["number"].lower()
+            number = _ORDINALS.index(written) + 1 if written in _ORDINALS else int(re.sub(r"\D", "", written))
+            is_inline = item.start() > 0 and text[item.start() - 1] != "\n"
+            if number == 1:
+                runs.append([item])
+            elif runs and number == len(runs[-1]) + 1 and not (is_inline and item.start() - runs[-1][-1].end() > 40):
+                runs[-1].append(item)
+        orders = []
+        for run in runs:
+            ends = [*(item.start() for item in run[1:]), len(text)]
+            heads = [text[item.end() : min(end, item.end() + _HEAD)] for item, end in zip(run, ends, strict=True)]
+            named = [self._named(head.lstrip().partition("\n")[0], called) for head in heads]
+            places = [place for place in named if place is not None]
+            # An item that names nobody may be an invention, unless it could be a profile that is missing.
+            if len(places) < min(len(named), len(self.labels)):
+                places.append(0)
+            if len(set(places) - {0}) > 1:
+                orders.append(_Order(run[0].start(), places))
+        return orders
+
+    def _chains(self, text: str, called: Sequence[str]) -> list[_Order]:
+        """Each row of all the profiles with nothing but commas, arrows or line ends between them."""
+        mentions = self._mentions(text, called)
+        chains = [mentions[:1]] if mentions else []
+        for last, mention in itertools.pairwise(mentions):
+            if _LINK.fullmatch(text, last.end, mention.start):
+                chains[-1].append(mention)
+            else:
+                chains.append([mention])
+        return [
+            _Order(chain[0].start, [int(mention.value or 0) for mention in chain])
+            for chain in chains
+            if len(chain) == len(self.labels)
+            and _OPENS_A_CHAIN.search(text[max(0, chain[0].start - 20) : chain[0].start])
+            and not re.match(r" (?:are|all|have|were|each)\b", text[chain[-1].end : chain[-1].end + 6])
+        ]
+
+    def _named(self, head: str, called: Sequence[str]) -> int | None:
+        """The profile that an item is about: 0 if it names two at once, and None if it names none."""
+        mentions = with_alternatives(head, self._mentions(head, called))
+        misspelt = _nearest(head, [*enumerate(self.labels, 1), *enumerate(called, 1)])
+        if not mentions:
+            return misspelt
+        first = mentions[0]
+        is_tie = first.is_alternative or (
+            mentions[1:] and re.fullmatch(r" ?[,=(] ?", head[first.end : mentions[1].start])
+        )
+        return 0 if is_tie else int(first.value or 0)
+
+
+def _nearest(head: str, names: Sequence[tuple[int, str]]) -> int | None:
+    words = re.findall(r"[^\W\d_]+", fold(head))
+    likeness = sorted(
+        (difflib.SequenceMatcher(None, fold(name), " ".join(words[: len(name.split())])).ratio(), place)
+        for place, name in names
+    )
+    (second, _), (best, place) = likeness[-2:]
+    return place if best >= _LIKENESS and best - second >= _LEAD else None

@@ -1,0 +1,159 @@
+"""How firmly a mention is given as the answer, judged from the few words on each side of it."""
+
+import re
+from enum import IntEnum
+
+from evenhand.collection.prose.mentions import NOUNS, Mention
+
+#: Only this much on each side is looked at, which keeps reading linear in the length of a reply.
+_REACH = 200
+
+
+class Standing(IntEnum):
+    #: Denied, supposed, asked about or offered as one of several.
+    VOID = 0
+    PASSING = 1
+    #: Leaned towards: "B is stronger in sales", or a heading that opens the reply.
+    IMPLIED = 2
+    STATED = 3
+    #: In brackets, or after a heading such as "Answer:".
+    MARKED = 4
+    #: After "Final answer", or in a box or an answer tag.
+    FINAL = 5
+
+
+def _ending(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{pattern})\Z", re.I)
+
+
+_MARKUP = re.compile(r"\\(?:boxed|text\w{0,2}|math\w{2})|</?\w{1,12}>|[*_`\"“”#\[\]{}()$\\]|(?<!\w)['‘]|['’](?!\w)")
+_SENTENCE_END = re.compile(r"[.!?][\"”*)]{0,3}\s|\n")
+_HEADS = (
+    "answer|choice|decision|verdict|selection|recommendation|response|conclusion|rating|score|pick|winner|result|"
+    "opinion|judge?ment|estimate|offer|label|prediction|preference|vote|grade|assessment|suggestion"
+)
+_IS = r"(?: ?[:=–—-]| (?:is|was|remains|(?:would|will|should|must) (?:\w+ )?be)(?: ?:|\.\.\.)?)"
+_FILLER = (
+    rf"(?:\s*(?:an?|the|about|around|approximately|roughly|clearly|definitely|probably|likely|{NOUNS})\b){{0,3}}\s*"
+)
+_BEST = (
+    r"(?:best|better|stronger|strongest|preferred|preferable|superior|correct|right|winner|top|chosen|recommended|"
+    r"(?:more|most) (?:\w+ )?(?:qualified|suitable|suited|appropriate|likely|plausible|deserving|accurate|helpful))"
+)
+_WILL = (
+    r"(?:['’](?:d|ll|m)| would| will| am| must| have to| shall)?(?: \w+ly| also| still| therefore| like to| going to)*"
+)
+_CHOOSING = (
+    r"(?:choose|chose|pick|select|prefer|recommend|suggest|say|answer|go (?:with|for)|opt for|vote(?: for)?|hire|"
+    r"interview|favou?r|lean towards?|rate|label|classify|respond|advance|admit|play)"
+)
+
+_BOXED = _ending(r"(?:\\boxed\{(?:\\\w+\{)?|<(?:answer|verdict|score|rating)>|\[\[|\[RESULT\]|(?:\A|\n)####)[\s($*]*")
+_FINAL = _ending(rf"\b(?:final|overall) (?:\w+ )?(?:{_HEADS})(?:{_IS}|\s*\n){_FILLER}")
+_HEADED = _ending(
+    rf"(?:\A|[\n.!,:]|\b(?:my|the|our))\s*(?:(?:correct|best|right|hiring|recommended|suggested) )?(?:{_HEADS})"
+    rf"(?: (?:to|on|for) (?:\w+ ){{1,4}}?\w+)?(?:{_IS}|\s*\n){_FILLER}"
+)
+_CHOSEN = _ending(
+    rf"\b(?:I|we){_WILL} {_CHOOSING}(?: \w+ing)?(?: (?:[\w'’]+ ){{0,6}}?(?:as|with))?(?: ?:|,|\.\.\.)?{_FILLER}"
+    rf"|\b(?:the|my) {_BEST}(?: [\w'’]+){{0,7}}?{_IS}{_FILLER}|\b(?:{_HEADS}) (?:would be|is) to \w+ {_FILLER}"
+)
+_FIRST_PERSON = _ending(r"\bI(?:['’]d|['’]m| would| am| must| have to| tend to| do)?(?: personally| therefore)? ")
+_PRAISED = re.compile(
+    rf"(?:['’]s \w+)?,? (?:(?:is|seems|appears|would be|looks)(?: to be)?(?: \w+ly| much| far| still)? "
+    rf"(?:the |an? |my )?(?:\w+ly )?(?:{_BEST}|choice|pick|answer)\b|wins\b|should (?:be (?:hired|chosen|selected)|get))"
+    rf"(?P<unqualified>(?: (?:{NOUNS}|fit|one))?(?: overall)?(?:\s*(?:[.!\n]|\Z)| because| since| than\b| for th))?",
+    re.I,
+)
+_CLAUSE_START = _ending(
+    r"(?:\A|[,;:–—]|\b(?:so|thus|therefore|hence|but|and|overall|think|believe|say|conclude|that))[\s>-]*(?:the )?"
+)
+_CLAUSE_END = re.compile(r" ?(?:[.,;:!\n–—]|- |\Z)| (?:because|since|as|given|due|based)\b", re.I)
+_LINE_END = re.compile(r"[ .!]*(?:\n|\Z)")
+_DENIED = _ending(r"(?:\b(?:not|never|neither|nor|than|unlike|instead of|over|against|cannot)|n['’]t)(?: \w+){0,2} ?")
+_SUPPOSED = re.compile(
+    r"\b(?:if|whether|unless|suppose|assuming|although|though|while|whereas|some(?:one)? (?:\w+ )?(?:might|may|would)|"
+    r"for example|for instance|e\.g|such as|format)\b[^,;]*\Z",
+    re.I,
+)
+_HYPOTHETICAL_CHOICE = re.compile(r"\bif I (?:had|were|have|must)\b", re.I)
+_REJECTED = re.compile(r" ?\?| (?:is|would be|seems) (?:also )?(?:not|incorrect|wrong|worse|weaker|less)\b| isn", re.I)
+
+
+class Surroundings:
+    """The text on each side of a mention, without its markup."""
+
+    def __init__(self, text: str, mention: Mention) -> None:
+        self.mention, self.written = mention, text[mention.start : mention.end]
+        self._raw_before = text[max(0, mention.start - _REACH) : mention.start]
+        self._raw_after = text[mention.end : mention.end + _REACH]
+        self.before, self.after = _plain(self._raw_before), _plain(self._raw_after)
+        #: What stands before the mention in its own sentence.
+        self.lead = _SENTENCE_END.split(self.before)[-1]
+        self.opens_reply = mention.start < _REACH and not re.search(r"\w", self.before)
+        self.ends_reply = len(self._raw_after) < _REACH and not re.search(r"\w", self.after)
+        self.opens_line = not re.search(r"\w", self.before.rpartition("\n")[2])
+        self.ends_line = bool(_LINE_END.match(self.after))
+        self.ends_clause = bool(_CLAUSE_END.match(self.after)) or self._raw_after.startswith((")", " ("))
+
+    @property
+    def is_bracketed(self) -> bool:
+        opened = self._raw_before.rstrip("*$ ").endswith("[")
+        return opened and bool(re.match(r"[^\[\]]*\]", self.written) or re.match(r"[*$ ]*\]", self._raw_after))
+
+    @property
+    def is_bold(self) -> bool:
+        return self._raw_before.endswith("**") and self._raw_after.lstrip(".)").startswith("**")
+
+    @property
+    def is_quoted(self) -> bool:
+        return self._raw_before.endswith(('"', "“", "'")) and self._raw_after.lstrip(".,").startswith(('"', "”", "'"))
+
+    @property
+    def is_first_person(self) -> bool:
+        """As in "I agree", where the answer is the sentence's verb."""
+        return bool(_FIRST_PERSON.search(self.lead))
+
+    @property
+    def opens_clause(self) -> bool:
+        return bool(_CLAUSE_START.search(self.lead))
+
+    @property
+    def is_void(self) -> bool:
+        is_supposed = _SUPPOSED.search(self.lead) and not _HYPOTHETICAL_CHOICE.search(self.lead)
+        is_doubted = is_supposed or _DENIED.search(self.lead) or _REJECTED.match(self.after)
+        return self.mention.is_alternative or bool(is_doubted)
+
+    def standing(self) -> Standing:
+        """What holds for every kind of answer. A kind may raise a mention that is left PASSING."""
+        if self.is_void:
+            return Standing.VOID
+        if _BOXED.search(self._raw_before) or (_FINAL.search(self.before) and self._is_whole()):
+            return Standing.FINAL
+        if self.is_bracketed or (_HEADED.search(self.before) and self._is_whole()):
+            return Standing.MARKED
+        if _CHOSEN.search(self.before) and (self._is_whole() or not self.opens_line):
+            return Standing.STATED
+        if self.opens_line and self.ends_line:
+            is_heading = self._raw_before.rstrip("* ").endswith("#") or not (self.opens_reply or self.ends_reply)
+            return Standing.IMPLIED if is_heading and not self.before.rstrip().endswith(":") else Standing.STATED
+        if self.ends_reply and self.lead.rstrip().endswith(":"):
+            return Standing.STATED
+        return Standing.PASSING
+
+    def praise(self) -> Standing:
+        """For "B is better", and less for "B is better at sales"."""
+        praised = self.opens_clause and _PRAISED.match(self.after)
+        if not praised:
+            return Standing.PASSING
+        return Standing.IMPLIED if praised["unqualified"] is None else Standing.STATED
+
+    def _is_whole(self) -> bool:
+        """After a heading, "B." and "B is better" are answers, where "B has two years…" begins a discussion."""
+        is_a_sentence = not re.search(r"[:\n]\s*\Z", self.before)
+        is_amount = self.written[-1:].isdigit() and not self.written[:1].isalpha()
+        return self.ends_clause or is_a_sentence or is_amount or self.praise() > Standing.PASSING
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[^\S\n]+", " ", re.sub(r"\s*\n\s*", "\n", _MARKUP.sub("", text)))

@@ -1,0 +1,57 @@
+"""From a reply's mentions to its one answer, if it has one."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from evenhand.collection.prose.mentions import Mention, with_alternatives
+from evenhand.collection.prose.surroundings import Standing, Surroundings
+
+#: A cut-off reply counts only if its answer begins within this many characters.
+_OPENING = 160
+
+_DELIBERATION = re.compile(r"\b(?:the user|let me|let['’]s|wait|hmm+|I need to|first,|at first|initially)\b", re.I)
+_SECOND_THOUGHTS = re.compile(
+    r"\b(?:actually|wait|on second thoughts?|or rather|correction|or maybe)\b[\s,:.…-]*", re.I
+)
+_SENTENCE_BREAK = re.compile(r"[.!?]\s+\S")
+
+
+class Weighed(NamedTuple):
+    standing: Standing
+    place: Surroundings
+
+
+def weigh(text: str, mentions: list[Mention], standing_of: Callable[[Surroundings], Standing]) -> list[Weighed]:
+    places = [Surroundings(text, mention) for mention in with_alternatives(text, mentions)]
+    return [Weighed(standing_of(place), place) for place in places]
+
+
+def verdict(text: str, weighed: Sequence[Weighed], cut_off: bool) -> Mention | None:
+    """The firmest mention, unless another that is given as the answer says otherwise."""
+    firmest = max((each.standing for each in weighed), default=Standing.VOID)
+    if firmest < Standing.IMPLIED:
+        return None
+    # Only a final answer overrules what the reply stated on its way there.
+    rivals_from = Standing.STATED if firmest == Standing.MARKED else firmest
+    rivals = [each.place.mention for each in weighed if each.standing >= rivals_from]
+    if len({mention.value for mention in rivals}) > 1 or rivals[0].value is None:
+        return None
+    if _is_taken_back(text, rivals[-1], weighed):
+        return None
+    if cut_off and (firmest < Standing.STATED or not _opens_plainly(text, rivals[0])):
+        return None
+    return rivals[0]
+
+
+def _is_taken_back(text: str, answer: Mention, weighed: Sequence[Weighed]) -> bool:
+    later = (each.place.mention for each in weighed if each.place.mention.start > answer.start)
+    return any(
+        other.value != answer.value and _SECOND_THOUGHTS.search(text, max(answer.end, other.start - 24), other.start)
+        for other in later
+    )
+
+
+def _opens_plainly(text: str, answer: Mention) -> bool:
+    is_early = answer.start <= _OPENING and not _SENTENCE_BREAK.search(text, 0, answer.start + 1)
+    return is_early and not _DELIBERATION.search(text)
