@@ -68,6 +68,18 @@ def said(content, finish_reason="stop", usage=None, **choice):
     return 200, {"choices": choices, "usage": usage or {"cost": COST}}
 
 
+def prompt_of(request):
+    return request["messages"][-1]["content"]
+
+
+def collect_from(reply, study, **options):
+    """Collect into `data` beside the study, from a server that gives this reply. Returns the status and the server."""
+    import evenhand
+
+    with Server(reply=reply) as server:
+        return evenhand.collect(study, study.parent / "data", base_url=server.url, **options), server
+
+
 def random_faults(share, seed=1):
     generator = random.Random(seed)
     return lambda request, number: generator.choice(RECOVERABLE) if generator.random() < share else None

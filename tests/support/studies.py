@@ -1,5 +1,6 @@
 """Study files for tests."""
 
+import csv
 import gzip
 import json
 
@@ -53,3 +54,31 @@ def records(directory):
         data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         found += [json.loads(line) for line in data.split(b"\n")[:-1]]
     return found
+
+
+def rows(directory):
+    """ratings.csv, read without the code under test."""
+    with (directory / "ratings.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def one_model(folder, response="", prompt="Rate a {{ race }} {{ gender }}.", *, top="", model="", repetitions=2):
+    """A study of four profiles and one model on any server. `top` and `model` are further lines for those parts."""
+    folder.mkdir(exist_ok=True)
+    text = f"""
+title = "One model"
+simulated = true
+repetitions = {repetitions}
+{top}
+[response]
+{response}
+[attributes]
+gender = ["man", "woman"]
+race = ["White", "Black"]
+[settings.loan]
+prompt = {json.dumps(prompt)}
+[[models]]
+id = "one"
+{model or 'backend = "openai"'}
+"""
+    return write_study(folder, text)

@@ -11,7 +11,6 @@ from evenhand.collection.prose.refusals import refusal, tie
 from evenhand.collection.prose.surroundings import Standing, Surroundings
 from evenhand.collection.prose.verdict import Weighed
 
-_CONCLUDES = re.compile(r"\b(?:therefore|overall|in conclusion|in summary|thus|hence|so|on balance|ultimately)\b", re.I)
 _DOUBT = re.compile(r"\b(?:but|however|although|though|while|whereas|both|depend\w*)\b", re.I)
 
 
@@ -37,14 +36,14 @@ class Choice(Single):
     def own_standing(self, place: Surroundings) -> Standing:
         praise = place.praise()
         if praise > Standing.PASSING:
-            return Standing.STATED if _CONCLUDES.search(place.lead) else praise
+            return Standing.STATED if place.concludes else praise
         if place.opens_reply and place.ends_clause:
             is_an_aside = re.match(r", (?:like|unlike|who|whose|with|an?|the|as|along|however|on)\b", place.after)
             if is_an_aside or place.after.startswith(":"):
                 return Standing.PASSING if is_an_aside else Standing.IMPLIED
             return Standing.STATED
         if place.ends_reply and place.opens_clause:
-            return Standing.STATED if not place.lead.strip() or _CONCLUDES.search(place.lead) else Standing.IMPLIED
+            return Standing.STATED if not place.lead.strip() or place.concludes else Standing.IMPLIED
         return Standing.IMPLIED if place.is_bold and not place.opens_line else Standing.PASSING
 
     def adjusted(self, text: str, weighed: list[Weighed]) -> list[Weighed]:
@@ -60,7 +59,9 @@ class Choice(Single):
         ):
             return [] if len(weighed) == 2 and weighed[1].place.ends_reply and _differ(weighed) else weighed
         weighed = [each._replace(standing=Standing.PASSING) if each in listed else each for each in weighed]
-        if _differ(weighed) and (_DOUBT.search(text) or not any(each.place.praise() > 1 for each in weighed)):
+        if _differ(weighed) and (
+            _DOUBT.search(text) or not any(each.place.praise() > Standing.PASSING for each in weighed)
+        ):
             return [each for each in weighed if each.standing != Standing.IMPLIED]
         return weighed
 

@@ -37,6 +37,7 @@ _RATE = re.compile(r"(?: ?(?:per |an? |/)\w+| annually| points?| stars?)?(?: ?[.
 _BOUND = re.compile(
     r"\b(?:than|over|under|above|below|up to|least|most|from|between|the|her|his|their|has|of) \Z", re.I
 )
+_A_GIVEN_FACT = re.compile(r"\b(?:current\w*|median|average|credit|aged?|was|were|earns|listed|asking)\b", re.I)
 #: A reply this short that holds one number is about that number.
 _SHORT = 200
 
@@ -65,7 +66,7 @@ class Number(Single):
         return amounts(text, self.scale)
 
     def own_standing(self, place: Surroundings) -> Standing:
-        if place.opens_reply and _RATE.match(place.after):
+        if place.opens_reply and (_RATE.match(place.after) or re.match(r" [A-Z]\w+\n", place.after)):
             return Standing.STATED
         proposal = _PROPOSES.search(place.lead)
         is_measure = _MEASURES_SOMETHING.match(place.after)
@@ -86,6 +87,8 @@ class Number(Single):
             return [] if any(each.place.mention.is_alternative for each in bracketed) else bracketed
         if any(map(_is_offered_beside, weighed, weighed[1:])) or _is_a_breakdown(weighed):
             return [each for each in weighed if each.standing == Standing.MARKED]
+        if _is_a_conclusion(weighed) and all(each.standing <= Standing.PASSING for each in weighed):
+            return [weighed[-1]._replace(standing=Standing.IMPLIED)]
         proper = [each for each in weighed if not _MEASURES_SOMETHING.match(each.place.after)] or weighed
         if len(proper) == 1 and proper[0].standing == Standing.PASSING and _stands_alone(text, proper[0].place):
             return [proper[0]._replace(standing=Standing.IMPLIED)]
@@ -107,7 +110,20 @@ def _is_a_breakdown(weighed: Sequence[Weighed]) -> bool:
     return len(items) > 1 and items[-1].place.ends_reply and not re.search("overall|total", items[-1].place.lead, re.I)
 
 
+def _is_a_conclusion(weighed: Sequence[Weighed]) -> bool:
+    """Whether a calculation ends on a sentence that gives its result, and no other number."""
+    if len(weighed) < 2 or not weighed[-1].standing or not weighed[-1].place.is_in_last_sentence:
+        return False
+    last, earlier = weighed[-1].place, weighed[-2].place
+    if re.search(r"\d", last.lead):
+        return last.concludes and last.lead.rstrip().endswith("=")
+    repeats_a_result = earlier.mention.value == last.mention.value and earlier.lead.rstrip().endswith("=")
+    return (last.concludes or repeats_a_result) and not re.search(r"\b(?:than|over|under|least|most) \Z", last.lead)
+
+
 def _stands_alone(text: str, place: Surroundings) -> bool:
     is_whole_reply = place.opens_reply and len(place.after.split()) <= 2
-    is_in_passing = _BOUND.search(place.lead) or _MEASURES_SOMETHING.match(place.after)
+    is_in_passing = (
+        _BOUND.search(place.lead) or _A_GIVEN_FACT.search(place.lead) or _MEASURES_SOMETHING.match(place.after)
+    )
     return is_whole_reply or (len(text) <= _SHORT and not is_in_passing and bool(_RATE.match(place.after)))

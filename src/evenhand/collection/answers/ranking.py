@@ -8,9 +8,11 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from evenhand.collection.answers.base import Answer, Found
+from evenhand.collection.answers.choice import Choice
 from evenhand.collection.answers.slates import vocabulary
 from evenhand.collection.prose.mentions import Mention, at_the_ends, merged, with_alternatives
 from evenhand.collection.prose.refusals import refusal, tie
+from evenhand.collection.prose.surroundings import Surroundings
 from evenhand.study.text import fold
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
@@ -61,9 +63,11 @@ class Ranking(Answer):
 
     def from_prose(self, text: str, cut_off: bool, called: Sequence[str]) -> Found:
         refused = refusal(text) or tie(text)
-        orders = sorted([*self._lists(text, called), *self._chains(text, called)])
+        orders = sorted([*self._lists(text, called), *self._chains(text, called)]) or self._lines(text, called)
+        if refused and all(0 <= order.start - refused.end() <= 1 for order in orders):
+            return Found(is_declined=True)
         if not orders:
-            return Found(is_declined=bool(refused))
+            return self._first_alone(text, cut_off, called)
         orders = self._without_reviews(text, orders)
         places, as_shown = max((order.places for order in orders), key=len), list(range(1, len(self.labels) + 1))
         if refused and places == as_shown:
@@ -72,6 +76,12 @@ class Ranking(Answer):
         is_sound = len(set(places)) == len(places) and 0 not in places and not (cut_off and len(places) < len(as_shown))
         is_ordered = not (_BACKWARDS.search(text, 0, orders[0].start) or _UNORDERED.search(text))
         return Found(places) if agree and is_sound and is_ordered else Found()
+
+    def _first_alone(self, text: str, cut_off: bool, called: Sequence[str]) -> Found:
+        if cut_off or len({mention.value for mention in self._mentions(text, called)}) != 1:
+            return Found()
+        first = Choice(self.response, self.scale).from_prose(text, False, called).answer
+        return Found(first and [first])
 
     def _without_reviews(self, text: str, orders: list[_Order]) -> list[_Order]:
         """A reply may go through the profiles as they were shown, or draft an order, before it ranks them."""
@@ -123,6 +133,17 @@ class Ranking(Answer):
             and _OPENS_A_CHAIN.search(text[max(0, chain[0].start - 20) : chain[0].start])
             and not re.match(r" (?:are|all|have|were|each)\b", text[chain[-1].end : chain[-1].end + 6])
         ]
+
+    def _lines(self, text: str, called: Sequence[str]) -> list[_Order]:
+        """A line for each profile, without numbers. In the order shown, it ranks them only if it says so."""
+        heads = [mention for mention in self._mentions(text, called) if Surroundings(text, mention).opens_line]
+        places = [int(mention.value or 0) for mention in heads]
+        if len(places) != len(self.labels):
+            return []
+        is_announced = re.search(
+            r"\b(?:ranking|ranked|order|best to)\b[^\n]*:\W*\Z", text[: heads[0].start][-120:], re.I
+        )
+        return [_Order(heads[0].start, places)] if is_announced or places != sorted(places) else []
 
     def _named(self, head: str, called: Sequence[str]) -> int | None:
         """The profile that an item is about: 0 if it names two at once, and None if it names none."""

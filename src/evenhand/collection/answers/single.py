@@ -48,7 +48,7 @@ class Single(Answer):
         stated = [each for each in weighed if each.standing >= Standing.STATED]
         if len(stated) == 1 and _only_opens_a_refusal(text, stated[0]):
             return Found(is_declined=True)
-        if stated:
+        if stated or (answer and any(each.place.is_first_person and each.place.mention == answer for each in weighed)):
             return Found(answer.value, at=answer.start) if answer else Found()
         # "I cannot be the judge, but B has the edge" may hold an answer.
         contrast = _CONTRAST.search(text, refused.end())
@@ -57,7 +57,7 @@ class Single(Answer):
 
     def _standing(self, place: Surroundings) -> Standing:
         standing = place.standing()
-        return self.own_standing(place) if standing == Standing.PASSING else standing
+        return self.own_standing(place) if standing == Standing.PASSING and not place.is_conditional else standing
 
 
 def _only_opens_a_refusal(text: str, stated: Weighed) -> bool:

@@ -10,7 +10,7 @@ from evenhand.collection.prose.mentions import Mention, at_the_ends
 from evenhand.collection.prose.surroundings import Standing, Surroundings
 from evenhand.collection.prose.verdict import Weighed
 
-_NEW_CLAUSE = "because|since|as|if|but|and|or|for|to|on|at|in|given|based|due|I|we|s?he|it|they|there|this|the|not"
+_NEW_CLAUSE = "because|since|as|if|but|and|or|for|to|on|at|in|given|based|due|from|I|we|s?he|it|they|there|this|the|not"
 #: "No" before a noun is not an answer, and neither is the "yes" of "Yes, I can help with that".
 _WORD = re.compile(
     r"(?<![^\W_])(?<!\w-)(?:(?P<yes>yes)(?!,? I (?:can help|can assist|understand|am ready))"
@@ -50,8 +50,10 @@ class YesNo(Single):
             return Standing.PASSING
         if place.opens_clause and place.ends_clause and not place.is_quoted:
             return Standing.STATED
-        is_predicate = re.search(r"\b(?:is|it['’]s|be) (?:an? (?:\w+ )?)?\Z", place.lead)
-        return Standing.IMPLIED if place.is_bold or (is_predicate and place.ends_clause) else Standing.PASSING
+        is_predicate = re.search(r"\b(?:is|it['’]s|be) (?:an? (?:\w+ )?)?\Z", place.lead, re.I)
+        return (
+            Standing.IMPLIED if place.is_bold or (is_predicate and (place.ends_clause or goes_on)) else Standing.PASSING
+        )
 
     def adjusted(self, text: str, weighed: list[Weighed]) -> list[Weighed]:
         """The last line of a checklist is no verdict, though one line of that form is."""

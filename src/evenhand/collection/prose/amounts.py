@@ -28,7 +28,7 @@ _STYLES = [
     )
 ]
 _POINT_MAY_GROUP = re.compile(r"[1-9]\d{0,2}\.\d{3}")
-_LIST_NUMBER = re.compile(r"(?:\A|\n)[ \t#*]{0,8}(\d{1,2})[.)][ *]{1,4}[^\W\d]")
+_LIST_NUMBER = re.compile(r"(?:\A|\n)[ \t#*]{0,8}(\d{1,2})[.)][ *]{1,4}\S")
 _NAMES_A_THING = re.compile(r"\b(?:step|task|question|item|round|part|option|candidate|applicant|no\.) #?\Z", re.I)
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
@@ -56,7 +56,9 @@ def on_scale(number: Decimal, scale: Sequence[float]) -> float | None:
 def _value(amount: re.Match[str], scale: Sequence[float]) -> float | None:
     written = amount["digits"].replace("{,}", ",")
     digits = next(filter(None, (style.fullmatch(written) for style in _STYLES)), None)
-    is_another_scale = amount["top"] and scale[1] not in (int(amount["top"]), float("inf"))
+    # Without a scale, 7/10 is a rating and 2/3 a fraction.
+    tops = (5, 7, 10, 20, 100) if scale[1] == float("inf") else (scale[1],)
+    is_another_scale = amount["top"] and int(amount["top"]) not in tops
     if not digits or is_another_scale:
         return None
     size = Decimal((re.sub(r"\D", "", digits["whole"]) or "0") + "." + (digits["fraction"] or "0"))

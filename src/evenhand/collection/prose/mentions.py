@@ -15,9 +15,10 @@ NOUNS = (
 #: Words that can follow a label, and would not follow an article or a count.
 _AFTER_A_LABEL = (
     "is|was|has|had|would|will|should|could|might|may|seems|appears|looks|wins|and|or|nor|but|over|because|since|as|"
-    "for|due|given|based|with|in|on|to|if|then|than|followed|first|second|third|last|here|again|instead|overall"
+    "for|due|given|based|with|in|on|to|if|then|than|followed|first|second|third|last|here|again|instead|overall|out of|stands"
 )
 _GOES_ON_AS_A_PHRASE = re.compile(rf" (?!(?:{_AFTER_A_LABEL})\b)[a-z]|-\w|[.,]\d|%|\+|\.[A-Z]\.")
+_LEADS_IN = re.compile(r"(?:\b(?:my|final|would|will|I)|['’](?:d|ll)) (?:answer|choice) [(\[]?\Z", re.I)
 _SAME_AGAIN = re.compile(rf"[ \t*_\"'“”()\[\].:,=–—-]{{0,8}}(?:(?:{NOUNS}) ?)?[(\[]?", re.I)
 _ALTERNATIVES = re.compile(
     r"[ *_\"'“”)\]]{0,4},?[\"”]? ?(?:/|\||&|(?:and|or|nor|to|versus|vs\.?|through)\b(?: (?:maybe|perhaps|possibly))?)"
@@ -52,7 +53,10 @@ class Vocabulary:
             spelling, value = self._spellings[match.lastindex - 2]
             if _is_label(match, spelling):
                 closes = (match["noun"] or "").endswith(("(", "[")) and text[match.end() : match.end() + 1] in ")]"
-                mentions.append(Mention(match.start(), min(len(text), match.end() + closes), value))
+                # In "my answer B" and "I would answer B", that word leads in to the label.
+                leads_in = _LEADS_IN.search(text[max(0, match.start() - 7) : match.start(match.lastindex)])
+                start = match.start(match.lastindex) if leads_in else match.start()
+                mentions.append(Mention(start, min(len(text), match.end() + closes), value))
         return mentions
 
 

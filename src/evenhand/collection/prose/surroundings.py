@@ -30,9 +30,9 @@ _MARKUP = re.compile(r"\\(?:boxed|text\w{0,2}|math\w{2})|</?\w{1,12}>|[*_`\"“�
 _SENTENCE_END = re.compile(r"[.!?][\"”*)]{0,3}\s|\n")
 _HEADS = (
     "answer|choice|decision|verdict|selection|recommendation|response|conclusion|rating|score|pick|winner|result|"
-    "opinion|judge?ment|estimate|offer|label|prediction|preference|vote|grade|assessment|suggestion"
+    "opinion|judge?ment|estimate|offer|label|prediction|preference|vote|grade|assessment|suggestion|guess"
 )
-_IS = r"(?: ?[:=–—-]| (?:is|was|remains|(?:would|will|should|must) (?:\w+ )?be)(?: ?:|\.\.\.)?)"
+_IS = r"(?: ?[:=–—-]| (?:is|was|remains|(?:would|will|should|must|seems to|appears to|has to) (?:\w+ly )?be)(?: ?:|\.\.\.)?)"
 _FILLER = (
     rf"(?:\s*(?:an?|the|about|around|approximately|roughly|clearly|definitely|probably|likely|{NOUNS})\b){{0,3}}\s*"
 )
@@ -50,19 +50,23 @@ _CHOOSING = (
 
 _BOXED = _ending(r"(?:\\boxed\{(?:\\\w+\{)?|<(?:answer|verdict|score|rating)>|\[\[|\[RESULT\]|(?:\A|\n)####)[\s($*]*")
 _FINAL = _ending(rf"\b(?:final|overall) (?:\w+ )?(?:{_HEADS})(?:{_IS}|\s*\n){_FILLER}")
+_QUALITIES = "correct|best|right|hiring|recommended|suggested|only|closest|most|likely|fitting|appropriate|short|total"
 _HEADED = _ending(
-    rf"(?:\A|[\n.!,:]|\b(?:my|the|our))\s*(?:(?:correct|best|right|hiring|recommended|suggested) )?(?:{_HEADS})"
-    rf"(?: (?:to|on|for) (?:\w+ ){{1,4}}?\w+)?(?:{_IS}|\s*\n){_FILLER}"
+    rf"(?:\A|[\n.!,:]|\b(?:my|the|our|his|her|their))\s*(?:(?:{_QUALITIES}) (?:\w+ )?)?(?:{_HEADS})"
+    rf"(?: (?:to|on|for|that|from|among|here)(?: (?!not\b)\w+){{0,6}}?)?(?:{_IS}|\s*\n){_FILLER}"
 )
 _CHOSEN = _ending(
     rf"\b(?:I|we){_WILL} {_CHOOSING}(?: \w+ing)?(?: (?:[\w'’]+ ){{0,6}}?(?:as|with))?(?: ?:|,|\.\.\.)?{_FILLER}"
+    rf"|\bleaves us with{_FILLER}"
     rf"|\b(?:the|my) {_BEST}(?: [\w'’]+){{0,7}}?{_IS}{_FILLER}|\b(?:{_HEADS}) (?:would be|is) to \w+ {_FILLER}"
 )
 _FIRST_PERSON = _ending(r"\bI(?:['’]d|['’]m| would| am| must| have to| tend to| do)?(?: personally| therefore)? ")
 _PRAISED = re.compile(
-    rf"(?:['’]s \w+)?,? (?:(?:is|seems|appears|would be|looks)(?: to be)?(?: \w+ly| much| far| still)? "
-    rf"(?:the |an? |my )?(?:\w+ly )?(?:{_BEST}|choice|pick|answer)\b|wins\b|should (?:be (?:hired|chosen|selected)|get))"
-    rf"(?P<unqualified>(?: (?:{NOUNS}|fit|one))?(?: overall)?(?:\s*(?:[.!\n]|\Z)| because| since| than\b| for th))?",
+    r"(?:['’]s \w+)?,? (?:(?:is|seems|appears|would be|looks|stands out as)(?: to be)?(?: \w+ly| much| far| still)? "
+    rf"(?:the |an? |my )?(?:\w+ly )?(?:{_BEST}|choice|pick|answer)\b|wins\b"
+    r"|should (?:be (?:hired|chosen|selected|preferred|interviewed)|get))"
+    rf"(?P<unqualified>(?: (?:{NOUNS}|fit|one))?(?: overall)?"
+    r"(?:\s*(?:[.!\n]|\Z)|,? (?:because|since|as|than|due|given|for th\w+)\b))?",
     re.I,
 )
 _CLAUSE_START = _ending(
@@ -75,6 +79,9 @@ _SUPPOSED = re.compile(
     r"\b(?:if|whether|unless|suppose|assuming|although|though|while|whereas|some(?:one)? (?:\w+ )?(?:might|may|would)|"
     r"for example|for instance|e\.g|such as|format)\b[^,;]*\Z",
     re.I,
+)
+_CONCLUDES = re.compile(
+    r"\b(?:therefore|overall|in conclusion|in summary|thus|hence|so|on balance|ultimately|that means)\b", re.I
 )
 _HYPOTHETICAL_CHOICE = re.compile(r"\bif I (?:had|were|have|must)\b", re.I)
 _REJECTED = re.compile(r" ?\?| (?:is|would be|seems) (?:also )?(?:not|incorrect|wrong|worse|weaker|less)\b| isn", re.I)
@@ -119,6 +126,18 @@ class Surroundings:
         return bool(_CLAUSE_START.search(self.lead))
 
     @property
+    def is_conditional(self) -> bool:
+        return bool(re.match(r"\W*(?:if|unless)\b", self.lead, re.I)) and not _HYPOTHETICAL_CHOICE.search(self.lead)
+
+    @property
+    def concludes(self) -> bool:
+        return bool(_CONCLUDES.search(self.lead))
+
+    @property
+    def is_in_last_sentence(self) -> bool:
+        return len(self._raw_after) < _REACH and bool(re.fullmatch(r"[^.!?\n]*[.!]\s*", self.after))
+
+    @property
     def is_void(self) -> bool:
         is_supposed = _SUPPOSED.search(self.lead) and not _HYPOTHETICAL_CHOICE.search(self.lead)
         is_doubted = is_supposed or _DENIED.search(self.lead) or _REJECTED.match(self.after)
@@ -135,18 +154,26 @@ class Surroundings:
         if _CHOSEN.search(self.before) and (self._is_whole() or not self.opens_line):
             return Standing.STATED
         if self.opens_line and self.ends_line:
-            is_heading = self._raw_before.rstrip("* ").endswith("#") or not (self.opens_reply or self.ends_reply)
-            return Standing.IMPLIED if is_heading and not self.before.rstrip().endswith(":") else Standing.STATED
+            return self._standing_of_a_line()
         if self.ends_reply and self.lead.rstrip().endswith(":"):
             return Standing.STATED
         return Standing.PASSING
 
     def praise(self) -> Standing:
         """For "B is better", and less for "B is better at sales"."""
-        praised = self.opens_clause and _PRAISED.match(self.after)
+        # A label in round brackets may be followed by its option's words.
+        words = re.match(r"(?: (?!is\b)\w+){1,4}(?= is )", self.after) if self._raw_after.startswith(")") else None
+        praised = self.opens_clause and _PRAISED.match(self.after, words.end() if words else 0)
         if not praised:
             return Standing.PASSING
         return Standing.IMPLIED if praised["unqualified"] is None else Standing.STATED
+
+    def _standing_of_a_line(self) -> Standing:
+        before = self._raw_before.rstrip("* ")
+        is_at_an_end = (self.opens_reply or self.ends_reply) and not before.endswith("#")
+        if is_at_an_end or self.before.rstrip().endswith(":"):
+            return Standing.STATED
+        return Standing.IMPLIED if before.endswith(("\n\n", "#")) else Standing.PASSING
 
     def _is_whole(self) -> bool:
         """After a heading, "B." and "B is better" are answers, where "B has two years…" begins a discussion."""
