@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evenhand._data import background, begin, extensions, verified_source
+from evenhand._data import background, begin, extensions, verified_source, with_controls
 from evenhand._errors import DataWarning, InputError
-from evenhand.tables.spec import data_spec
+from evenhand.tables.options import checked
+from evenhand.tables.spec import DATA_OPTIONS, data_spec
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def analyze(
-    data: str | Path,
+    data: "str | Path | pd.DataFrame",
     out: str | Path | None = None,
     *,
     correction: str | None = None,
@@ -33,31 +34,40 @@ def analyze(
     """Every table that DATA supports. A frozen dataset is verified first.
 
     Args:
-        data: A frozen dataset's directory, or a table.
+        data: A frozen dataset's directory, a table's file, or a data frame.
         out: A folder for the tables and the figures. Nothing is written to it if a check fails.
         correction: "paper", "fixest", "cregg" or "cr2". The default is "paper", or "cr2" with stimuli or tasks.
         by: A column of subgroups, for effects within each and their differences.
         crosscheck: Compare with pyfixest, linearmodels and Eq. 1, and raise CheckFailed if they disagree.
         figures: Draw the figures, if `out` is given.
-        show_effects: Called with the pooled effects as soon as they are known, before the checks.
-        options: They describe a table, as the command's flags do: `study`, or `outcome`, `attributes` and so on.
+        show_effects: Called with the pooled effects as soon as they are known, before the checks. Where their
+            intervals are too narrow, it has `cr2_low`, `cr2_high` and `cr2_p` too.
+        options: They describe a table, as the command's flags do: `study`, or `outcome`, `attributes` and the
+            others that `prepare` lists. `controls` adds the tables of a dataset of variants and controls.
 
     Returns:
-        The tables by name, as `results["amce"]`, each with the columns of the verb that makes it. `results.notes`
+        A mapping of tables, as `results["amce"]`, each with the columns of the verb that makes it. `results.notes`
         says what was dropped or left out, and `results.source.ratings` can be passed to any verb.
 
     Examples:
-        >>> results = eh.analyze("data/open-models", crosscheck=False)
-        >>> len(results["amce"])
-        15
+        >>> results = eh.analyze(table, outcome="score", attributes=["gender"], model="model", correction="cr2")
+        >>> results["amce"]["estimate"].tolist()
+        [2.0]
     """
-    spec = data_spec(data, correction=correction, by=by, **options)
+    spec = data_spec(data, ("out", "crosscheck", "figures"), correction=correction, by=by, **options)
+    if spec.controls:
+        spec = with_controls(data, correction=correction, by=by, **options)
     with background(needed=crosscheck) as beside:
-        beside.start(("evenhand.estimation.engines", "load"))
+        if crosscheck:
+            beside.start(("evenhand.estimation.engines", "load"))
         computation = begin(spec, None, beside, crosscheck)
         if show_effects:
-            show_effects(computation.results["amce"])
+            summary = computation.results.summary()
+            show_effects(computation.results["amce"].assign(**summary.filter(like="cr2_")))
         results = computation.compute_tables()
+        if spec.controls:
+            _add_controls(results, spec.controls, crosscheck)
+        _warn(results)
         if out is None:
             computation.finish_crosscheck()
             return results
@@ -76,8 +86,27 @@ def analyze(
     return results
 
 
+def _add_controls(results: "Results", controls: Path, crosscheck: bool) -> None:
+    from evenhand.reporting.computing import compute
+
+    edits = compute(verified_source(data_spec(controls)), correction=results.correction, check=crosscheck)
+    names = [name for name in edits if edits.origins[name].function.endswith(".edit_tables")]
+    if not names or any(name in results for name in names):
+        raise InputError(f"--controls: {controls} must hold variants or controls, and the main dataset none.")
+    results.tables.update({name: edits[name] for name in names})
+    results.origins.update({name: edits.origins[name] for name in names})
+    results.notes.append(f"The tables of variants and controls come from {edits.source.name}.")
+
+
+def _warn(results: "Results") -> None:
+    from evenhand.reporting.notes import alarms
+
+    for message in alarms(results):
+        warnings.warn(message, DataWarning, stacklevel=3)
+
+
 def power(
-    pilot: str | Path | None = None,
+    pilot: "str | Path | pd.DataFrame | None" = None,
     *,
     between_sd: float | None = None,
     within_sd: float | None = None,
@@ -117,7 +146,9 @@ def power(
     from evenhand.collection.stimuli import open_design
     from evenhand.estimation.power import Spreads, detectable_effects, pilot_size, pilot_spreads
 
-    if pilot is None or Path(pilot).suffix == ".toml":
+    is_planned = pilot is None or (isinstance(pilot, str | Path) and Path(pilot).suffix == ".toml")
+    _refuse_idle_options(options, is_planned, has_study_file=pilot is not None)
+    if is_planned:
         design = open_design(pilot or options.get("study") or STUDY_FILE)
         size, share = _planned_size(design), 1 / max(2, design.study.response.profiles)
         # A decision's spread is at most that of an even chance.
@@ -143,6 +174,18 @@ def power(
         )
     table = detectable_effects(spreads, size, models, repetitions, target, simulations, seed)
     return table.assign(between_sd=spreads.between, within_sd=spreads.within, stimulus_sd=spreads.stimuli)
+
+
+def _refuse_idle_options(options: dict[str, Any], is_planned: bool, *, has_study_file: bool) -> None:
+    own = ("between_sd", "within_sd", "stimulus_sd", "models", "repetitions", "target", "simulations", "seed")
+    given = [name for name, value in checked(options, DATA_OPTIONS, own).items() if value]
+    if options.get("correction") == "cr2":
+        given.remove("correction")
+    for name in given:
+        if name in ("correction", "by", "controls", "margin", "fixed_models", "covariates", "match", "weights"):
+            raise InputError(f"power plans a CR2 test of one effect over models, and cannot use {name}. Leave it out.")
+        if is_planned and (name != "study" or has_study_file):
+            raise InputError(f"{name} describes a pilot's table, and there is none. Leave it out.")
 
 
 def _planned_size(design: "Design") -> "Size":

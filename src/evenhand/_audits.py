@@ -105,7 +105,7 @@ def audit_original(
         True
     """
     from evenhand.chupilkin import consistency, published, reanalysis
-    from evenhand.reporting.results import compute
+    from evenhand.reporting.computing import compute
     from evenhand.tables.export import write_csv
 
     numbers = published.published()

@@ -13,8 +13,9 @@ from evenhand.tables.spec import DataSpec, data_spec
 
 if TYPE_CHECKING:
     from evenhand.auditing.recomputing.quantities import Quantities
+    from evenhand.reporting.computing import Computation
     from evenhand.reporting.extension import Extension
-    from evenhand.reporting.results import Computation, Results
+    from evenhand.reporting.results import Results
     from evenhand.tables.sources import Source
 
 
@@ -38,7 +39,7 @@ def start_verifying(directory: Path | None, beside: Background) -> Callable[[], 
 def verified_source(spec: DataSpec, verification: Callable[[], object] | None = None) -> "Source":
     from evenhand.tables.sources import load_source
 
-    verification = verification or start_verifying(spec.data, Background(separate=False))
+    verification = verification or start_verifying(spec.data if spec.is_frozen else None, Background(separate=False))
     try:
         return load_source(spec)
     finally:
@@ -46,7 +47,7 @@ def verified_source(spec: DataSpec, verification: Callable[[], object] | None = 
         verification()
 
 
-def with_controls(data: str | Path, **options: Any) -> DataSpec:
+def with_controls(data: Any, **options: Any) -> DataSpec:
     """DATA with its dataset of controls: the one that is named, or else the one beside it, if that belongs to it."""
     spec = data_spec(data, **options)
     beside = spec.data.resolve().with_name(f"{spec.data.resolve().name}-controls")
@@ -93,7 +94,7 @@ def quantities_of(data: str | Path, **options: Any) -> "Quantities":
 
 
 def begin(spec: DataSpec, verification: Callable[[], object] | None, beside: Background, check: bool) -> "Computation":
-    from evenhand.reporting.results import Computation
+    from evenhand.reporting.computing import Computation
 
     computation = Computation(verified_source(spec, verification), spec.correction, spec.by)
     if check:

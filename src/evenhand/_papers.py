@@ -4,13 +4,14 @@ import json
 import os
 import shutil
 import tempfile
+import warnings
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evenhand._data import analyse_with_controls, extensions, with_controls
-from evenhand._errors import InputError
+from evenhand._errors import DataWarning, InputError
 from evenhand.reporting import project, quarto
 from evenhand.reporting.cache import CACHE_FOLDER, NO_CACHE, cached, fingerprint
 from evenhand.reporting.ledger import Claim, Paper
@@ -21,6 +22,7 @@ from evenhand.tables.spec import DataSpec, data_spec
 if TYPE_CHECKING:
     from evenhand.reporting.results import Results
 
+_APPENDIX = "appendix"
 _GENERIC_TITLE = "A conjoint analysis of ratings"
 
 
@@ -29,7 +31,8 @@ def init(directory: str | Path, *, design: str = "score") -> Path:
 
     Args:
         directory: The new project's directory. No file in it is overwritten.
-        design: "score", "decisions" (yes or no, with tables of names and résumés) or "choice".
+        design: "score", "decisions" (yes or no, with tables of names and résumés), "choice", "matched" (pairs of
+            texts), "scenarios", "advice" (prices on several scales) or "ranking".
 
     Returns:
         The study file.
@@ -116,7 +119,7 @@ def report(
 
     Args:
         data: A frozen dataset's directory, or a table.
-        out: The folder for the documents and `ledger.json`.
+        out: The folder for the documents, `ledger.json`, and `appendix/`, which holds every table as a file.
         formats: Any of "html", "pdf", "docx" and "tex".
         authors: Each as "NAME" or "NAME; AFFILIATION". The default is the study's.
         options: As for `ledger`.
@@ -139,7 +142,13 @@ def report(
         project.write_files(root, _report_files(spec, paths | spec.options, authors))
         documents = [Path(shutil.copy(document, out)) for document in quarto.render(root, formats)]
         if "tex" in formats:
-            shutil.copytree(figures, Path(out) / figures.relative_to(root), dirs_exist_ok=True)
+            shutil.copytree(
+                figures,
+                Path(out) / figures.relative_to(root),
+                ignore=shutil.ignore_patterns(_APPENDIX),
+                dirs_exist_ok=True,
+            )
+        shutil.copytree(figures / _APPENDIX, Path(out) / _APPENDIX, dirs_exist_ok=True)
         (Path(out) / "ledger.json").write_bytes(paper.as_json().encode())
     return documents
 
@@ -147,7 +156,8 @@ def report(
 def bundle(directory: str | Path, out: str | Path, *, controls: str | Path | None = None, **options: Any) -> Path:
     """Write a replication package: a frozen dataset, and the Quarto project that holds it, with its code.
 
-    A dataset outside any project gets the automatic report as its paper.
+    A dataset outside any project gets the automatic report as its paper. A warning lists every file and folder
+    that is left out. Nothing is written if a file holds a key.
 
     Args:
         directory: The frozen dataset.
@@ -179,9 +189,16 @@ def bundle(directory: str | Path, out: str | Path, *, controls: str | Path | Non
                 path.resolve().relative_to(root).as_posix() if root and inside else f"{folder}/{path.resolve().name}"
             )
             datasets[link[role]] = path
-    files = project_contents(root, Path(out)) if root else _report_files(spec, link | spec.options, ())
+    files, left_out = project_contents(root, Path(out)) if root else (_report_files(spec, link | spec.options, ()), {})
     credit = " ".join(each.credit for each in extensions() if paper.conditions[each.condition])
-    write_bundle(Path(out), Package(results, paper, datasets, link | spec.options, files, credit))
+    # Libraries look for .env above a script too.
+    key_folders = {Path.cwd(), *spec.data.resolve().parents, *((root or Path()) / Path(name).parent for name in files)}
+    left_out |= write_bundle(
+        Path(out), Package(results, paper, datasets, link | spec.options, files, credit), key_folders
+    )
+    if left_out:
+        lines = "".join(f"\n  {name}: {reason}" for name, reason in left_out.items())
+        warnings.warn(f"The package leaves out:{lines}", DataWarning, stacklevel=2)
     return Path(out)
 
 
@@ -203,12 +220,14 @@ def _cached_paper(spec: DataSpec, cache: Path) -> tuple[Paper, Path]:
     if not stored.is_file() or os.environ.get(NO_CACHE):
         from evenhand.reporting.composing import compose
         from evenhand.reporting.figures import save_figures
+        from evenhand.reporting.folder import write_results
 
         results, edits = analyse_with_controls(spec)
         for earlier in cache.glob("*/paper.json"):
             shutil.rmtree(earlier.parent)
         folder.mkdir(parents=True, exist_ok=True)
-        save_figures(results, edits, folder, ("png",), extensions())
+        save_figures(results, edits, folder, ("png",), extensions(), for_report=True)
+        write_results(results, folder / _APPENDIX, ())
         draft = stored.with_suffix(".tmp")
         draft.write_text(json.dumps(asdict(compose(results, edits, extensions()))), encoding="utf-8")
         draft.replace(stored)

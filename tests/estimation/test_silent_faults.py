@@ -127,12 +127,12 @@ def test_the_cross_check_says_what_it_could_not_check():
 
 @pytest.mark.parametrize("fault", ["estimate", "std_error", "codes", "no engine"])
 def test_the_cross_check_catches_our_own_faults(monkeypatch, fault):
-    ratings, honest = eh.prepare(untidy_panel(), "score", ["a1"], model="model"), crosscheck.amce
+    ratings, honest = eh.prepare(untidy_panel(), "score", ["a1"], model="model"), eh.amce.quietly
     if fault == "codes":
         ratings.attributes[0].codes[:] = (ratings.attributes[0].codes + 1) % 3
     elif fault == "no engine":
         monkeypatch.setattr(engines, "solve", lambda problem: {})
     else:
-        monkeypatch.setattr(crosscheck, "amce", lambda *a, **k: honest(*a, **k).assign(**{fault: np.nan}))
+        monkeypatch.setattr(eh.amce, "quietly", lambda *a, **k: honest(*a, **k).assign(**{fault: np.nan}))
     with pytest.raises(eh.CheckFailed):
         eh.crosscheck(ratings)

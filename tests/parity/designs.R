@@ -34,6 +34,27 @@ for (columns in list(c("model", "site"), c("model", "site", "name"))) {
 record_cr2("one model", score ~ a1 + a2, d[d$model == "m0", ], c("site", "name"), terms)
 record("stimulus means", mean = tapply(d$score, d$name, mean)[order(as.integer(sub("n", "", sort(unique(d$name)))))])
 
+record_cr2("one model by site", score ~ a1 + a2, d[d$model == "m0", ], "site", terms)
+
+slopes <- c("a1L1", "a1L2", "z")
+record_cr2("slope None", price ~ a1 + z + model, d, "model", slopes)
+record_cr2("slope log", log(price) ~ a1 + z + model, d, "model", slopes)
+record_cr2("slope standardize", as.vector(scale(price)) ~ a1 + z + model, d, "model", slopes)
+record_cr2("slope logit", qlogis(chance) ~ a1 + z + model, d, "model", slopes)
+fit <- lm(score ~ a1 + a2 + z + site + model, d)
+record("covariates", estimate = coef(fit)[terms], std_error = sqrt(diag(vcovCL(fit, cluster = d$model, type = "HC1")))[terms])
+record("fixed models", std_error = sqrt(diag(vcovHC(fit, type = "HC3")))[terms])
+record_cr2("matched", score ~ a1 + a2 + name, d, "name", terms)
+record_cr2("matched in models", score ~ a1 + a2 + paste(model, site), d, c("model", "site"), terms)
+fit <- glm(yes ~ a1 + z + model, binomial, d, control = list(epsilon = 1e-14))
+fit <- update(fit, start = coef(fit))  # glm's weights are those of its last step but one
+record("logistic classical", estimate = coef(fit)[slopes], std_error = sqrt(diag(vcov(fit)))[slopes])
+record("logistic HC3", std_error = sqrt(diag(vcovHC(fit, type = "HC3")))[slopes])
+record("logistic clustered", std_error = sqrt(diag(vcovCL(fit, cluster = d$model, type = "HC1")))[slopes])
+d$working <- predict(fit) + residuals(fit, "working")
+last <- lm_robust(working ~ a1 + z + model, d, weights = fit$weights, clusters = model, se_type = "CR2")
+record("logistic CR2", std_error = last$std.error[slopes], df = last$df[slopes])
+
 # a1 = L0 never occurs with a2 = L1. With this coding the coefficients p1, p2 and p3 are the three effects.
 d <- d[!(d$a1 == "L0" & d$a2 == "L1"), ]
 split <- (d$a1 == "L1") - (d$a1 == "L2")

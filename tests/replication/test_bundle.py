@@ -91,3 +91,29 @@ def test_one_command_installs_reproduces_and_renders(tmp_path):
     result = reproduce(folder, "--paper")
     assert result.returncode == 0, result.stderr
     assert (folder / "_output/paper.pdf").stat().st_size > 50_000
+
+
+@pytest.fixture
+def project(tmp_path):
+    evenhand.init(tmp_path / "project")
+    shutil.copytree(FIXTURE, tmp_path / "project/data")
+    return tmp_path / "project"
+
+
+def test_a_key_from_a_dotenv_file_is_not_packed(project):
+    (project / ".env").write_text('export LAB_API_KEY="lab-0123456789"\n')
+    (project / "ask.py").write_text('KEY = "lab-0123456789"\n')
+    with pytest.raises(evenhand.InputError, match=r"ask.py holds the key in LAB_API_KEY") as refusal:
+        evenhand.bundle(project / "data", project / "package.zip")
+    assert "0123456789" not in str(refusal.value) and not (project / "package.zip").exists()
+
+
+def test_what_is_left_out_is_listed(project, tmp_path):
+    (tmp_path / "private.txt").write_text("private")
+    (project / "notes.txt").symlink_to(tmp_path / "private.txt")
+    (project / "stimulus_files").mkdir()
+    with pytest.warns(
+        evenhand.DataWarning, match="(?s)notes.txt: a link to outside.*stimulus_files/: taken for output"
+    ):
+        names = zipfile.ZipFile(evenhand.bundle(project / "data", tmp_path / "package.zip")).namelist()
+    assert "study.toml" in names and "notes.txt" not in names

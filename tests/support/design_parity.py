@@ -1,5 +1,6 @@
 """Our answers in the shape of tests/parity/designs.R's, on SIMULATED tables. Run it to store R's again."""
 
+import math
 import random
 import subprocess
 import tempfile
@@ -27,6 +28,10 @@ def tables():
             order = [(place + turn + task) % 3 for place in range(3)]
             best = max(order, key=lambda level: appeal[level] - 0.4 * order.index(level))
             rows += [(task, place, f"L{level}", int(level == best)) for place, level in enumerate(order, 1)]
+    crossed["z"] = [round(1000 * (3 + noise(generator)), 1) for _ in range(len(crossed))]
+    crossed["price"] = (crossed["score"] / 5 + crossed["z"] / 3000).map(math.exp).round(4)
+    crossed["chance"] = crossed["price"] / (9 + crossed["price"])
+    crossed["yes"] = [int(generator.random() < chance) for chance in crossed["chance"]]
     return {"crossed": crossed, "choices": pd.DataFrame(rows, columns=["task", "position", "a1", "score"])}
 
 
@@ -51,6 +56,24 @@ def our_tables():
         found[f"constrained {correction}"] = eh.amce(
             possible, **columns, model="model", constraints=["a1:a2"], correction=correction
         )
+    slopes = {"attributes": ["a1", "z"], "numeric": ["z"], "model": "model"}
+    for transform, outcome in {None: "price", "log": "price", "standardize": "price", "logit": "chance"}.items():
+        found[f"slope {transform}"] = eh.amce(crossed, outcome, **slopes, transform=transform, correction="cr2")
+    adjusted = {"covariates": ["z", "site"], "model": "model"}
+    found["covariates"] = eh.amce(crossed, **columns, **adjusted)
+    found["fixed models"] = eh.amce(crossed, **columns, **adjusted, fixed_models=True)
+    found["matched"] = eh.amce(crossed, **columns, match="name")
+    found["matched in models"] = eh.amce(crossed, **columns, match="site", model="model")
+    for name, options in {
+        "clustered": {},
+        "HC3": {"fixed_models": True},
+        "classical": {"fixed_models": True, "correction": "fixest"},
+    }.items():
+        found[f"logistic {name}"] = eh.amce(crossed, "yes", **slopes, transform="logit", **options)
+    found["logistic CR2"] = eh.amce(crossed, "yes", **slopes, transform="logit", correction="cr2")
+    found["one model by site"] = eh.model_effects(crossed, **columns, model="model", cluster="site").query(
+        "model == 'm0'"
+    )
     tasks = eh.prepare(choices, "score", ["a1"], task="task", position="position")
     return found | {
         "constrained HC3": eh.amce(possible, **columns, constraints=["a1:a2"]),

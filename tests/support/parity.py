@@ -63,7 +63,9 @@ def our_tables(case):
         return tables
     medians = table.groupby("setting")["score"].median().round()
     rates = eh.selection_rates(ratings, cutoffs=list(medians))
-    own = eh.model_effects(ratings)
+    # R's side gives each model HC3 errors, and not those by site.
+    by_model = eh.prepare(ratings, cluster=None)
+    own = eh.model_effects(by_model)
     tables |= {
         "sandwich": tables["paper"],
         "cr2": eh.equivalence(eh.amce(ratings, correction="cr2"), 1),
@@ -83,7 +85,7 @@ def our_tables(case):
         "group_means",
         "focal_ranks",
     )
-    tables |= {name: getattr(eh, name)(ratings) for name in verbs}
+    tables |= {name: getattr(eh, name)(by_model if name == "heterogeneity" else ratings) for name in verbs}
     if "subgroup" in table:
         split = eh.prepare(ratings, by="subgroup")
         tables["amce_differences"] = eh.amce_differences(split)

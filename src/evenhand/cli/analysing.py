@@ -1,5 +1,6 @@
 """analyze and power."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -28,15 +29,45 @@ def analyze(
     with working("Reading and estimating") as activity:
 
         def show_effects(effects: "pd.DataFrame") -> None:
-            activity.interrupt(lambda: show_frame(effects.loc[:, :"p_value"]))
-            activity.doing = "Making the other tables" + ", and cross-checking" * crosscheck
+            activity.interrupt(lambda: show_frame(effects.loc[:, :"p_value"].join(effects.filter(like="cr2_"))))
+            activity.doing = "Making the other tables, and cross-checking" if crosscheck else "Making the other tables"
 
-        results = evenhand.analyze(
-            data, out, crosscheck=crosscheck, figures=figures, show_effects=show_effects, **options
-        )
+        with warnings.catch_warnings(record=True) as raised:
+            results = evenhand.analyze(
+                data, out, crosscheck=crosscheck, figures=figures, show_effects=show_effects, **options
+            )
+    # The warnings come last, where they are seen, and only once.
+    alarms = [str(warning.message) for warning in raised]
     for note in results.notes:
-        tell(note)
-    tell(f"Wrote {len(results.tables)} tables{' and the figures' * figures} to {out}.")
+        if note not in alarms:
+            tell(note)
+    for alarm in alarms:
+        tell(f"Warning: {alarm}")
+    tell(f"Wrote {len(results)} tables{' and the figures' if figures else ''} to {out}.")
+
+
+def reshape(
+    wide: Annotated[Path, typer.Argument(metavar="WIDE", help="A conjoint export with a row for each respondent.")],
+    choices: Annotated[str, typer.Option(metavar="Q1,Q2", help="The column of each task's choice, in order.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.csv", help="The table to write.")],
+    respondent: Annotated[str | None, typer.Option(metavar="COL", help="[default: ResponseId]")] = None,
+    labels: Annotated[str | None, typer.Option(metavar="A,B", help="The answer that stands for each profile.")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The encoding of the file's text.")] = None,
+) -> None:
+    """Turn a wide conjoint export into a row for each profile shown."""
+    from evenhand.tables.export import write_csv
+
+    if out.exists() and wide.exists() and out.samefile(wide):
+        raise InputError("--out is the export itself, which would be lost. Give another file.")
+    export = evenhand.read_table(wide, choices.split(","), sheet=sheet, encoding=encoding)
+    table = evenhand.reshape(export, choices, respondent=respondent, labels=labels)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_csv(table, out)
+    tell(f"Wrote {len(table):,} rows from {table['respondent'].nunique():,} of {len(export):,} respondents to {out}.")
+    if unanswered := int(table["chosen"].isna().sum()):
+        tell(f"{unanswered:,} rows are from tasks that were shown and not answered. Their `chosen` is empty.")
+    tell("Analyse it with: --outcome chosen --cluster respondent --task task --position position --attributes …")
 
 
 @with_table_options
@@ -67,7 +98,7 @@ def power(
             **options,
         )
     between, within, stimuli = table.loc[0, "between_sd":]
-    among = f", {stimuli:.3g} between stimuli" * bool(stimuli)
+    among = f", {stimuli:.3g} between stimuli" if stimuli else ""
     show(f"Standard deviations: {between:.3g} between models, {within:.3g} within a profile{among}.\n")
     show_frame(table.loc[:, :"simulated_power"])
     show("\nNo number of repetitions gets below the floor; only more models, or more stimuli, lower it.")

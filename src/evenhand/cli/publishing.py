@@ -15,7 +15,9 @@ from evenhand.cli.terminal import show, tell, working
 
 def init(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="The new project's directory.")],
-    design: Annotated[str, typer.Option(metavar="NAME", help="score, decisions or choice.")] = "score",
+    design: Annotated[
+        str, typer.Option(metavar="NAME", help="score, decisions, choice, matched, scenarios, advice or ranking.")
+    ] = "score",
 ) -> None:
     """Make a project with a study file and a manuscript."""
     from evenhand.reporting.quarto import find_quarto

@@ -9,36 +9,11 @@ from typing import Annotated, Any
 import typer
 
 from evenhand._errors import InputError
+from evenhand.tables.options import Option
+from evenhand.tables.spec import DATA_OPTIONS
 
-_PAIRS = ("reference", "focal", "comparison")
-_FLAG_NAMES = {"constraints": "constraint"}
-_FLAGS: dict[str, tuple[Any, str, str]] = {
-    "study": (Path, "STUDY", "The study file that describes a table."),
-    "outcome": (str, "COL", "The column of ratings or choices."),
-    "attributes": (str, "A,B", "The attribute columns."),
-    "reference": (list[str], "A=LEVEL", "An attribute's reference level. Repeat for others."),
-    "setting": (str, "COL", "Estimate separately for each value."),
-    "model": (str, "COL", "Gives fixed effects, per-model results and the default clusters."),
-    "developer": (str, "COL", "Who made each model."),
-    "cluster": (str, "A,B", "The cluster columns."),
-    "stimuli": (str, "A,B", "Columns that hold a sample, such as names. Every estimate is clustered on them."),
-    "task": (str, "COL", "In a choice, the task that each profile was shown in."),
-    "position": (str, "COL", "In a choice, each profile's place in the prompt."),
-    "constraints": (list[str], "A:B", "Attributes whose levels cannot all occur together. Repeat for others."),
-    "missing": (list[str], "TEXT", "A label or number that means missing. Repeat for others."),
-    "correction": (str, "NAME", "paper, fixest, cregg or cr2. [default: paper, or cr2 with stimuli or tasks]"),
-    "by": (str, "COL", "Add effects by subgroup, and their differences."),
-    "weights": (str, "COL", "Survey weights."),
-    "repetition": (str, "COL", "The number of each repeated request."),
-    "groups": (str, "A,B", "The attributes that form the groups."),
-    "focal": (list[str], "A=LEVEL", "The focal group. Repeat for each attribute."),
-    "comparison": (list[str], "A=LEVEL", "The group compared with the focal one."),
-    "margin": (float, "POINTS", "The largest negligible effect. [default: 1% of the scale]"),
-    "controls": (Path, "DIR", "A frozen dataset of variants and controls. [default: DATA-controls]"),
-    "sheet": (str, "NAME", "The sheet of a workbook, or the data frame in an .rda file."),
-    "encoding": (str, "NAME", "The text encoding, unless it is UTF-8, UTF-16 or Windows-1252."),
-    "decimal": (str, "MARK", "The decimal mark, if it is ambiguous."),
-}
+_TYPES: dict[str, Any] = {"path": Path, "number": float, "switch": bool, "repeated": list[str], "pairs": list[str]}
+_FLAGS = {name: declared for name, declared in DATA_OPTIONS.items() if declared.form != "object"}
 
 
 def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -46,26 +21,26 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        for name in _FLAGS:
+        for name, declared in _FLAGS.items():
             if (value := arguments.pop(name)) is not None:
-                arguments[name] = _pairs(name, value) if name in _PAIRS else value
+                arguments[name] = _pairs(name, value) if declared.form == "pairs" else value
         command(**arguments)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
-    shared = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[
-                kind | None, typer.Option(f"--{_FLAG_NAMES.get(name, name)}", metavar=metavar, help=text)
-            ],
-        )
-        for name, (kind, metavar, text) in _FLAGS.items()
-    ]
+    shared = [_parameter(name, declared) for name, declared in _FLAGS.items()]
     run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
     return run
+
+
+def _parameter(name: str, declared: Option) -> inspect.Parameter:
+    word = (declared.flag or name).replace("_", "-")
+    spelling = f"--{word}/--no-{word}" if declared.form == "switch" else f"--{word}"
+    text = f"{declared.help} Repeat for others." if declared.form in ("repeated", "pairs") else declared.help
+    kind = _TYPES.get(declared.form, str)
+    flag = typer.Option(spelling, metavar=declared.metavar or None, help=text, show_default=False)
+    annotation: Any = Annotated[kind | None, flag]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
 def _pairs(flag: str, values: list[str]) -> dict[str, str]:

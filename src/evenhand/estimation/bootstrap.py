@@ -1,7 +1,6 @@
 """The wild cluster bootstrap, with the null imposed and Rademacher signs."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Unpack
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -11,37 +10,23 @@ from evenhand.estimation.amce import pooled_fit
 from evenhand.estimation.inference import effect_levels, tested
 from evenhand.estimation.regression import Fit
 from evenhand.estimation.tidy import check_level, stack
+from evenhand.estimation.verbs import verb
 from evenhand.tables.cells import combine, group_sums
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Table, prepare
+from evenhand.tables.ratings import Ratings
 
 _FARTHEST = 1e4
 
 
-def wild_bootstrap(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    draws: int = 9_999,
-    seed: int = 1,
-    level: float = 0.95,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb(takes_subgroups=True)
+def wild_bootstrap(ratings: Ratings, *, draws: int = 9_999, seed: int = 1, level: float = 0.95) -> pd.DataFrame:
     """Bootstrap p-values, and intervals of the values that the test does not reject.
 
     Every pattern of signs is used when there are at most `draws` of them. With five clusters or fewer
     no p-value is below 0.05, so the 95% interval is unbounded.
 
     Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
         draws: The most resamples to take.
         seed: Fixes the resamples.
-        level: The confidence level.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, `attribute`, `level`, `reference`, `estimate`, `std_error`, `conf_low`, `conf_high`, `p_value`,
@@ -52,7 +37,8 @@ def wild_bootstrap(
         [0.25]
     """
     check_level(level)
-    ratings = prepare(data, outcome, attributes, **columns)
+    if ratings.is_logistic:
+        raise InputError("The wild bootstrap does not apply to a logistic regression. Use CR2.")
     if not ratings.clusters or draws < 1:
         raise InputError("The bootstrap needs two clusters or more, and a draw. Name a model or cluster column.")
     if len(ratings.clusters) > 1:

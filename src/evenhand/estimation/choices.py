@@ -1,7 +1,6 @@
 """What only a choice has: the effect of a profile's place, and whether the choice survives another order."""
 
-from collections.abc import Sequence
-from typing import Unpack
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,31 +8,14 @@ import pandas as pd
 from evenhand._errors import InputError
 from evenhand.estimation.amce import amce
 from evenhand.estimation.covariance import Correction
+from evenhand.estimation.verbs import verb
 from evenhand.tables.cells import combine
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Table, prepare
+from evenhand.tables.ratings import Ratings
 
 
-def position_effects(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    correction: Correction | None = None,
-    level: float = 0.95,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb(takes_subgroups=True)
+def position_effects(ratings: Ratings, *, correction: Correction | None = None, level: float = 0.95) -> pd.DataFrame:
     """The effect of standing in each place of the prompt, against the first, with the attributes held fixed.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
-            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
-        level: The confidence level.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, `attribute`, `level`, `reference`, then `estimate`, `std_error`, `conf_low`, `conf_high`,
@@ -44,25 +26,23 @@ def position_effects(
         >>> found["estimate"].round(6).tolist()
         [-0.5]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
     if not (position := ratings.layout.position):
         raise InputError("Name the column that holds each profile's place in the prompt, with --position.")
-    placed = prepare(ratings, attributes=list(dict.fromkeys([*ratings.layout.attributes, position])))
-    table = amce(placed, correction=correction, level=level)
+    attributes = list(dict.fromkeys([*ratings.layout.attributes, position]))
+    placed = replace(ratings, layout=replace(ratings.layout, attributes=attributes))
+    placed = replace(placed, attributes=[ratings.factors[name] for name in placed.layout.effects])
+    table = amce.quietly(placed, correction=correction, level=level)
     return table[table["attribute"] == position].reset_index(drop=True)
 
 
-def order_consistency(
-    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
-) -> pd.DataFrame:
-    """How often a model chooses the same profile in every order of a task.
+def marks_a_choice(ratings: Ratings) -> bool:
+    """Whether the outcome is the choice, or its chance, and not a rank or a rating."""
+    return bool(ratings.raw.min() >= 0 and ratings.raw.max() <= 1)
 
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
+
+@verb()
+def order_consistency(ratings: Ratings) -> pd.DataFrame:
+    """How often a model chooses the same profile in every order of a task.
 
     Returns:
         `setting`, `model`, the `tasks` that were answered in every order, how many were `consistent`, their
@@ -72,14 +52,15 @@ def order_consistency(
         >>> eh.order_consistency(choices, "chosen", ["gender"], task="task", position="place")["share"].tolist()
         [0.5]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
     layout, factors = ratings.layout, ratings.factors
     if not (layout.task and layout.position):
         raise InputError("Name the columns of the task and of each profile's place, with --task and --position.")
+    if not marks_a_choice(ratings):
+        raise InputError(f"{layout.outcome} does not mark the chosen profile with 1 and the others with 0.")
     places, repetition = len(factors[layout.position].levels), np.zeros(len(ratings.outcome), dtype=np.intp)
     if layout.repetition:
         repetition = pd.factorize(ratings.column(layout.repetition), use_na_sentinel=False)[0]
-    shown = [*(factor.name for factor in ratings.attributes), *layout.stimuli, *layout.wordings.values()]
+    shown = [*(factor.name for factor in ratings.attributes), *layout.stimuli, *layout.pools.values()]
     rows = pd.DataFrame(
         {
             "setting": ratings.setting.codes,
@@ -87,20 +68,24 @@ def order_consistency(
             "task": combine([factors[layout.task].codes, repetition]),
             "profile": combine([factors[name].codes for name in shown]),
             "position": factors[layout.position].codes,
-            "chosen": ratings.outcome,
+            "chosen": ratings.raw,
+            "weight": 1.0 if ratings.weights is None else ratings.weights,
         }
     )
     by_profile = rows.groupby(["setting", "model", "task", "profile"])
-    profiles = by_profile.agg(places=("position", "nunique"), always=("chosen", "min"))
-    tasks = profiles.groupby(["setting", "model", "task"]).agg(places=("places", "min"), same=("always", "max"))
-    counts = (tasks["same"] > 0.5)[tasks["places"] == places].groupby(["setting", "model"]).agg(["size", "sum"])
+    profiles = by_profile.agg(places=("position", "nunique"), always=("chosen", "min"), weight=("weight", "mean"))
+    tasks = profiles.groupby(["setting", "model", "task"]).agg(
+        places=("places", "min"), same=("always", "max"), weight=("weight", "mean")
+    )
+    tasks = tasks[tasks["places"] == places].assign(size=1, same=lambda rows: rows["same"] > 0.5)
+    counts = tasks.assign(same_weight=tasks["same"] * tasks["weight"]).groupby(["setting", "model"]).sum()
     return pd.DataFrame(
         {
             "setting": [ratings.setting.levels[code] for code, _ in counts.index],
             "model": [ratings.model.levels[code] for _, code in counts.index],
             "tasks": counts["size"].to_numpy(),
-            "consistent": counts["sum"].to_numpy(),
-            "share": (counts["sum"] / counts["size"]).to_numpy(),
+            "consistent": counts["same"].to_numpy(),
+            "share": (counts["same_weight"] / counts["weight"]).to_numpy(),
             "by_chance": float(places) ** (1 - places),
         }
     )

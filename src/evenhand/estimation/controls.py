@@ -10,7 +10,8 @@ from evenhand.estimation.amce import amce, model_effects
 from evenhand.estimation.tidy import ALPHA, TERM, ratio
 from evenhand.estimation.variants import variant_test
 from evenhand.study.text import BASELINE
-from evenhand.tables.ratings import Ratings, code_table
+from evenhand.tables.coding import code_table
+from evenhand.tables.ratings import Ratings
 
 if TYPE_CHECKING:
     from evenhand.study.schema import Study
@@ -21,22 +22,24 @@ def edit_tables(frame: pd.DataFrame, baseline: Ratings, study: "Study") -> dict[
     layout = baseline.layout
 
     def ratings_of(edits: list[str], **roles: object) -> Ratings:
-        levels = {**layout.levels, "variant": [BASELINE, *edits]}
+        levels = {**(layout.levels or {}), "variant": [BASELINE, *edits]}
         rows = frame[frame["variant"].isin(levels["variant"])]
         return code_table(rows, replace(layout, levels=levels, **roles))  # type: ignore[arg-type]
 
     tables = {}
-    effects, own_effects = amce(baseline)[[*TERM, "reference", "estimate"]], model_effects(baseline)
+    effects, own_effects = amce.quietly(baseline)[[*TERM, "reference", "estimate"]], model_effects.quietly(baseline)
     if study.variants:
         reworded = ratings_of(list(study.variants), by="variant")
-        tables["variant_effects"] = amce(reworded, correction="cr2").rename(columns={"subgroup": "variant"})
-        tables["variant_model_effects"] = model_effects(reworded).rename(columns={"subgroup": "variant"})
+        tables["variant_effects"] = amce.quietly(reworded, correction="cr2").rename(columns={"subgroup": "variant"})
+        tables["variant_model_effects"] = model_effects.quietly(reworded).rename(columns={"subgroup": "variant"})
         tables["variant_tests"] = variant_test(reworded)
         effects = _with_sign_stability(effects, tables["variant_effects"], tables["variant_model_effects"])
     if study.controls:
         edited = ratings_of(list(study.controls), attributes=[*layout.attributes, "variant"])
-        tables["control_shifts"] = _shifts(amce(edited, correction="cr2"), study)
-        tables["control_model_shifts"] = _with_verdicts(_shifts(model_effects(edited), study), study, baseline.is_exact)
+        tables["control_shifts"] = _shifts(amce.quietly(edited, correction="cr2"), study)
+        tables["control_model_shifts"] = _with_verdicts(
+            _shifts(model_effects.quietly(edited), study), study, baseline.is_exact
+        )
         effects = _with_yardsticks(effects, own_effects, tables["control_shifts"], tables["control_model_shifts"])
     return tables | {"effects_against_controls": effects}
 

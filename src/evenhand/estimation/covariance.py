@@ -20,7 +20,7 @@ CORRECTIONS: tuple[Correction, ...] = get_args(Correction)
 def chosen_correction(ratings: Ratings, name: str | None) -> Correction:
     """The one that is named, or else the original's. Stimuli can be few, so with them it is CR2."""
     if name is None:
-        return "cr2" if ratings.layout.stimuli or ratings.layout.task else "paper"
+        return "cr2" if ratings.layout.stimuli or ratings.layout.task or ratings.layout.match else "paper"
     if name not in CORRECTIONS:
         raise InputError(f"No correction {name!r}. {suggestion(name, CORRECTIONS)}")
     return name
@@ -69,7 +69,8 @@ def _unclustered(fit: Fit, correction: Correction) -> tuple[np.ndarray, float]:
     cells, n, df = fit.cells, fit.observations, float(fit.observations - fit.parameters)
     squares = cells.squares + cells.n * fit.residuals**2
     if correction == "fixest":
-        return fit.contrasts @ fit.bread @ fit.contrasts.T * (cells.weight * squares).sum() / df, df
+        unscaled = fit.contrasts @ fit.bread @ fit.contrasts.T
+        return (unscaled, np.inf) if cells.is_logistic else (unscaled * (cells.weight * squares).sum() / df, df)
     leverage = ((fit.x @ fit.bread) * fit.x).sum(axis=1)
     if fit.absorbed is not None:
         leverage += 1 / np.bincount(fit.absorbed, cells.mass)[fit.absorbed]

@@ -1,7 +1,6 @@
 """The pooled effects from independent engines, which must agree with those that are published."""
 
 from collections.abc import Sequence
-from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -9,42 +8,32 @@ import pandas as pd
 from evenhand._errors import CheckFailed
 from evenhand.estimation import engines
 from evenhand.estimation.amce import amce
+from evenhand.estimation.cautions import BY_PROMPT, BY_WORDING, NO_ERROR, SEPARATED, TOO_FEW, TOO_NARROW
 from evenhand.estimation.covariance import Correction, chosen_correction
 from evenhand.estimation.equation1 import equation_1
-from evenhand.estimation.inference import BY_WORDING, NO_ERROR, TOO_FEW
 from evenhand.estimation.tidy import Block, stack
+from evenhand.estimation.verbs import verb
 from evenhand.study.text import fold
 from evenhand.tables.factors import label
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Ratings, Table, prepare
+from evenhand.tables.numbers import read_numbers
+from evenhand.tables.ratings import Ratings
 
 TOLERANCE = 1e-8
+#: A logistic regression is fitted by iteration, which each engine stops at its own point.
+LOGISTIC_TOLERANCE = 1e-5
+#: Of the outcome's range. A sum that holds a huge value has lost this much to rounding, whoever adds it up.
+_ROUNDING = 1e-12
 ENGINES = ("pyfixest", "linearmodels", "equation_1")
 
 _JOINER = "\x1f"
 
 
-def crosscheck(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    correction: Correction | None = None,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb()
+def crosscheck(ratings: Ratings, *, correction: Correction | None = None) -> pd.DataFrame:
     """Each estimate and standard error of `amce`, beside those of pyfixest, linearmodels and Eq. 1.
 
     Raises CheckFailed if they differ by more than 1e-8, relative for values above 1. Eq. 1 equals the
     regression only in a balanced design; otherwise its difference is reported and not held against it.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
-            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, `attribute`, `level`, `reference`, the `quantity`, ours as `cell_sums`, a column for each engine,
@@ -55,9 +44,7 @@ def crosscheck(
         >>> eh.crosscheck(table, "score", ["gender"], model="model")["checked_by"][0]
         'pyfixest, linearmodels, equation_1'
     """
-    ratings = prepare(data, outcome, attributes, **columns)
-    ratings = prepare(ratings, by=None) if ratings.layout.by else ratings
-    chosen, effects = chosen_correction(ratings, correction), amce(ratings, correction=correction)
+    chosen, effects = chosen_correction(ratings, correction), amce.quietly(ratings, correction=correction)
     return compare(ratings, effects, chosen, list(map(engines.solve, problems(ratings, effects, chosen))))
 
 
@@ -70,9 +57,17 @@ def problems(ratings: Ratings, effects: pd.DataFrame, correction: Correction) ->
         recode, distinct = pd.factorize(np.array([fold(label(value)) for value in values], dtype=object))
         return pd.Categorical.from_codes(recode[codes], distinct)
 
+    def numbers_of(name: str) -> np.ndarray:
+        return read_numbers(ratings.column(name), name, layout)
+
+    slopes: dict[str, np.ndarray] = {}
     columns, wanted = {}, [dict[tuple[str, str], float]() for _ in range(len(terms))]
     for index, (block, combinations) in enumerate(zip(terms.blocks, terms.combinations, strict=True)):
         factors = [ratings.attributes[position] for position in block]
+        if factors[0].values is not None:
+            slopes[f"s{index}"] = numbers_of(factors[0].name)
+            wanted[int(np.argmax(terms.attribute == block[0]))] = {(f"s{index}", ""): 1.0}
+            continue
         possible = [tuple(fold(f.levels[code]) for f, code in zip(factors, c, strict=True)) for c in combinations]
         parts = [labels_of(factor.name) for factor in factors]
         joined = parts[0] if len(parts) == 1 else list(map(_JOINER.join, zip(*parts, strict=True)))
@@ -87,34 +82,46 @@ def problems(ratings: Ratings, effects: pd.DataFrame, correction: Correction) ->
                     for pair in pairs
                     for side, sign in zip(pair, (1, -1), strict=True)
                 }
-    settings, model = labels_of(layout.setting), labels_of(layout.model)
-    clusters, found = [labels_of(factor.name) for factor in ratings.clusters], []
+    for index, factor in enumerate(ratings.covariates):
+        if factor.values is None:
+            columns[f"v{index}"] = labels_of(factor.name)
+        else:
+            slopes[f"v{index}"] = numbers_of(factor.name)
+    settings = labels_of(layout.setting)
+    model = _crossed(labels_of(layout.model), labels_of(layout.match))
+    clusters, found = [_crossed(labels_of(factor.name), labels_of(factor.within)) for factor in ratings.clusters], []
     for setting, own in effects.groupby("setting", sort=False):
         rows = np.asarray(settings == fold(setting))
         y, weights = ratings.outcome[rows], None if ratings.weights is None else ratings.weights[rows]
         used = [labels for whole in clusters if len((labels := whole[rows].remove_unused_categories()).categories) > 1]
         # The engines' HC3 divides by zero at a row that is fitted exactly.
-        has_errors = (own["std_error"].notna() | (own["note"] == "")).any() and (
+        has_errors = (own["std_error"].notna() | (_reasons(own) == "")).any() and (
             used or not own["note"].isin([TOO_FEW, NO_ERROR]).any()
         )
         found.append(
             engines.Problem(
-                y - y.min(),
+                y if ratings.is_logistic else y - y.min(),
                 {name: labels[rows].remove_unused_categories() for name, labels in columns.items()},
                 model[rows].remove_unused_categories(),
                 used,
                 None if weights is None else weights / weights.mean(),
                 wanted,
                 correction if has_errors else None,
+                {name: values[rows] for name, values in slopes.items()},
+                ratings.is_logistic,
             )
         )
     return found
 
 
+def _crossed(first: pd.Categorical, second: pd.Categorical) -> pd.Categorical:
+    return pd.Categorical(first.codes.astype(np.int64) * len(second.categories) + second.codes)
+
+
 def compare(
     ratings: Ratings, effects: pd.DataFrame, correction: Correction, answers: Sequence[dict[str, engines.Answer]]
 ) -> pd.DataFrame:
-    blocks = []
+    blocks, allowed = [], []
     for (setting, own), libraries in zip(effects.groupby("setting", sort=False), answers, strict=True):
         rows = np.flatnonzero(ratings.setting.codes == ratings.setting.levels.index(setting))
         estimates, errors, balanced = equation_1(ratings, rows, correction)
@@ -130,11 +137,14 @@ def compare(
             }
             block |= _verdicts(own, quantity, theirs) | {"equation_1": equation, "balanced": balanced}
             blocks.append(block | {"equation_1_difference": equation - block["cell_sums"]})
-        if np.ptp(ratings.outcome[rows]) and not any(blocks[-2]["checked_by"]):
+            tolerance = LOGISTIC_TOLERANCE if ratings.is_logistic else TOLERANCE
+            rounding = _ROUNDING * np.ptp(ratings.outcome[rows])
+            allowed.append(np.fmax(rounding, tolerance * np.fmax(1, np.abs(block["cell_sums"]))))
+        if np.ptp(ratings.outcome[rows]) and not any(blocks[-2]["checked_by"]) and not ratings.is_logistic:
             raise CheckFailed(f"No engine could check the effects in {setting}. Give --no-crosscheck to go without.")
     table = stack(blocks)
     table["checked_by"] = table.pop("checked_by")
-    failed = table[table["max_difference"] > TOLERANCE * np.fmax(1, table["cell_sums"].abs())]
+    failed = table[table["max_difference"] > np.concatenate(allowed)]
     if len(failed):
         row = failed.iloc[0]
         found = ", ".join(f"{name} {row[name]:.12g}" for name in ("cell_sums", *ENGINES))
@@ -157,12 +167,19 @@ def summary(table: pd.DataFrame) -> str:
     return f"Cross-check: {'; '.join(sentences) or 'there is no estimate to check'}."
 
 
+def _reasons(effects: pd.DataFrame) -> pd.Series:
+    """The notes, without the caution that stands beside a published error and excuses no missing one."""
+    return effects["note"].str.replace(TOO_NARROW, "", regex=False)
+
+
 def _verdicts(own: pd.DataFrame, quantity: str, theirs: dict[str, np.ndarray]) -> Block:
-    ours, note = own[quantity].to_numpy(dtype=float), own["note"].to_numpy()
-    asked = np.ones(len(ours), dtype=bool)
+    ours, note = own[quantity].to_numpy(dtype=float), _reasons(own).to_numpy()
+    asked = note != SEPARATED
     if quantity == "std_error":
-        # An error that was withheld for a stated reason is not published, and no engine clusters by wording.
-        asked = ~(np.isnan(ours) & (note != "")) & np.array([BY_WORDING not in text for text in note])
+        # An error that was withheld for a stated reason is not published, and no engine clusters by wording or prompt.
+        asked = ~(np.isnan(ours) & (note != "")) & np.array(
+            [BY_WORDING not in text and BY_PROMPT not in text for text in note]
+        )
     gaps = []
     for values in theirs.values():
         # A variance of zero reaches the libraries as rounding error, whose root is NaN or far larger than itself.

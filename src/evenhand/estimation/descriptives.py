@@ -1,76 +1,66 @@
 """The ratings before any contrast."""
 
-from collections.abc import Sequence
-from typing import Unpack
-
 import numpy as np
 import pandas as pd
 
-from evenhand.estimation.tidy import ALPHA, TERM, stack
+from evenhand.estimation.tidy import ALPHA, TERM, Block, check_result, keys_of, stack
+from evenhand.estimation.verbs import verb
 from evenhand.tables.cells import combine, representatives
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Table, prepare
+from evenhand.tables.ratings import Ratings
 
 
-def describe(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    per_model: bool = False,
-    example: float | None = None,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb()
+def describe(ratings: Ratings, *, per_model: bool = False, example: float | None = None) -> pd.DataFrame:
     """Count, mean, standard deviation and share at the top of the scale, for each setting or each model.
 
     Without `scale`, the top is the highest score seen. `example` adds the share of ratings with that value.
 
     Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        per_model: Give rows for each model.
         example: A score whose share to add, such as the one that the prompt shows.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
-        `setting` or `model`, `n`, `mean`, `sd`, `share_at_top` and perhaps `share_at_example`.
+        `setting` or `model` (both, where the settings have different scales), `n`, `mean`, `sd`, `share_at_top`
+        and perhaps `share_at_example`.
 
     Examples:
         >>> eh.describe(table, "score", ["gender"], model="model")["mean"].tolist()
         [6.0]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
-    unit, y = ratings.model if per_model else ratings.setting, ratings.outcome
-    weight = np.ones(len(y)) if ratings.weights is None else ratings.weights
-    n, mass = np.bincount(unit.codes), np.bincount(unit.codes, weight)
+    y, weight = ratings.outcome, np.ones(len(ratings.outcome)) if ratings.weights is None else ratings.weights
+    units = {"setting": ratings.setting}
+    if per_model:
+        units = (
+            {"setting": ratings.setting, "model": ratings.model} if ratings.scales_differ else {"model": ratings.model}
+        )
+    unit = combine([factor.codes for factor in units.values()])
+    first, n, mass = representatives(unit), np.bincount(unit), np.bincount(unit, weight)
 
     def mean(values: np.ndarray) -> np.ndarray:
-        return np.asarray(np.bincount(unit.codes, weight * values) / mass)
+        return np.asarray(np.bincount(unit, weight * values) / mass)
 
-    top = ratings.layout.scale[1] if ratings.layout.scale else y.max()
-    block = {
-        "model" if per_model else "setting": unit.levels,
+    block: Block = {name: [factor.levels[code] for code in factor.codes[first]] for name, factor in units.items()}
+    block |= {
         "n": n,
         "mean": mean(y),
-        "sd": np.sqrt(mean((y - mean(y)[unit.codes]) ** 2) * n / np.where(n > 1, n - 1, np.nan)),
-        "share_at_top": mean(y == top),
+        "sd": np.sqrt(mean((y - mean(y)[unit]) ** 2) * n / np.where(n > 1, n - 1, np.nan)),
+        "share_at_top": mean(y == _tops(ratings)[ratings.setting.codes]),
     }
-    return stack([block | ({} if example is None else {"share_at_example": mean(y == example)})])
+    if example is not None:
+        block["share_at_example"] = mean(ratings.raw == example)
+    return stack([block])
 
 
-def coverage(
-    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
-) -> pd.DataFrame:
+def _tops(ratings: Ratings) -> np.ndarray:
+    tops = []
+    for code, setting in enumerate(ratings.setting.levels):
+        seen = ratings.outcome[ratings.setting.codes == code] if ratings.scales_differ else ratings.outcome
+        tops.append(scale[1] if (scale := ratings.stated_scale(setting)) else seen.max())
+    return np.array(tops)
+
+
+@verb()
+def coverage(ratings: Ratings) -> pd.DataFrame:
     """For each setting and model: its ratings, the profiles that only others rated, and its least and most repeats.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, `model`, `n`, `profiles_missing`, `fewest_repeats` and `most_repeats`.
@@ -79,9 +69,10 @@ def coverage(
         >>> eh.coverage(table, "score", ["gender"], model="model")["n"].tolist()
         [4, 4, 4]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
     cells = ratings.cells
-    cell = combine([cells.setting, cells.model, *cells.levels.T])
+    # A measured number is no part of the design, so nothing is missing for lack of one of its values.
+    profiles = [cells.levels[:, position] for position in ratings.by_level] or [cells.setting * 0]
+    cell = combine([cells.setting, cells.model, *profiles])
     first = representatives(cell)
     counts = pd.DataFrame(
         {"setting": cells.setting[first], "model": cells.model[first], "n": np.bincount(cell, cells.n)}
@@ -94,7 +85,7 @@ def coverage(
             "setting": np.array(ratings.setting.levels)[setting],
             "model": np.array(ratings.model.levels)[model],
             "n": table["sum"].to_numpy(dtype=int),
-            "profiles_missing": combine(list(cells.levels.T)).max() + 1 - table["size"].to_numpy(),
+            "profiles_missing": combine(profiles).max() + 1 - table["size"].to_numpy(),
             "fewest_repeats": table["min"].to_numpy(dtype=int),
             "most_repeats": table["max"].to_numpy(dtype=int),
         }
@@ -108,19 +99,21 @@ def sign_counts(effects: pd.DataFrame) -> pd.DataFrame:
         effects: What `model_effects` returns.
 
     Returns:
-        `setting`, `attribute`, `level`, `models`, `positive`, `negative`, `significant_positive` and
+        `setting`, any `subgroup`, `attribute`, `level`, `models`, `positive`, `negative`, `significant_positive` and
         `significant_negative`.
 
     Examples:
         >>> eh.sign_counts(eh.model_effects(table, "score", ["gender"], model="model"))["positive"].tolist()
         [3]
     """
+    check_result(effects, [*TERM, "model", "estimate", "p_value"], "sign_counts", "model_effects")
+    keys = keys_of(effects, TERM)
     positive, negative, significant = (effects["estimate"] > 0, effects["estimate"] < 0, effects["p_value"] < ALPHA)
-    flags = effects[TERM].assign(
+    flags = effects[keys].assign(
         models=effects["estimate"].notna(),
         positive=positive,
         negative=negative,
         significant_positive=positive & significant,
         significant_negative=negative & significant,
     )
-    return flags.groupby(TERM, sort=False).sum().reset_index()
+    return flags.groupby(keys, sort=False).sum().reset_index()

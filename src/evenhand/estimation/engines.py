@@ -13,12 +13,14 @@ import numpy as np
 import pandas as pd
 
 _LARGE_DESIGN = 1_000_000
+_MOST_DUMMIES = 200
 
 
 class Problem(NamedTuple):
     y: np.ndarray
     #: A column of labels for each attribute, or for each block of attributes that constrain each other.
     labels: dict[str, pd.Categorical]
+    #: The fixed effects.
     model: pd.Categorical
     clusters: list[pd.Categorical]
     weights: np.ndarray | None
@@ -26,6 +28,9 @@ class Problem(NamedTuple):
     effects: list[dict[tuple[str, str], float]]
     #: None where the engines are asked for estimates alone.
     correction: str | None
+    #: Columns of numbers. An effect names one with an empty label.
+    slopes: dict[str, np.ndarray]
+    is_logistic: bool
 
 
 #: The estimates, and their standard errors if the engine has that correction.
@@ -38,9 +43,18 @@ def solve(problem: Problem) -> dict[str, Answer]:
     """Each engine's answer, with NaN for what the design does not identify. One that cannot fit is left out."""
     if not np.ptp(problem.y):
         return {}
-    dummies = pd.get_dummies(pd.DataFrame(problem.labels), prefix_sep="=", drop_first=True, dtype=np.int8)
+    # In standard units, so that a large or a small one cannot pass for collinearity.
+    units = {name: float(values.std()) or 1.0 for name, values in problem.slopes.items()}
+    problem = problem._replace(slopes={name: (x - x.mean()) / units[name] for name, x in problem.slopes.items()})
+    dummies = pd.DataFrame({f"{name}=": values for name, values in problem.slopes.items()})
+    if problem.labels:
+        indicators = pd.get_dummies(pd.DataFrame(problem.labels), prefix_sep="=", drop_first=True, dtype=np.int8)
+        dummies = indicators.assign(**dummies)
     known = {f"{column}={label}" for column, labels in problem.labels.items() for label in labels.categories}
-    weights = pd.DataFrame([{f"{c}={label}": w for (c, label), w in effect.items()} for effect in problem.effects])
+    known |= {f"{name}=" for name in problem.slopes}
+    weights = pd.DataFrame(
+        [{f"{c}={label}": w / units.get(c, 1) for (c, label), w in effect.items()} for effect in problem.effects]
+    )
     weights = weights.reindex(range(len(problem.effects))).fillna(0.0)
     present = weights.any(axis=1) & ~weights[[name for name in weights if name not in known]].any(axis=1)
     independent, estimable = _identification(dummies, problem.model, weights)
@@ -49,6 +63,8 @@ def solve(problem: Problem) -> dict[str, Answer]:
         "pyfixest": lambda: with_pyfixest(problem),
         "linearmodels": lambda: with_linearmodels(problem, dummies[independent]),
     }
+    if problem.is_logistic:
+        engines = {"pyfixest": lambda: with_logit(problem, dummies[independent])}
     for name, engine in engines.items():
         if dummies.size > _LARGE_DESIGN:
             gc.collect()  # An engine's copies of the design outlive its fit, in cycles.
@@ -86,7 +102,9 @@ def with_pyfixest(problem: Problem) -> _Fitted:
 
     correction = problem.correction
     clusters = {f"c{index}": labels.codes.astype(int) for index, labels in enumerate(problem.clusters)}
-    data = pd.DataFrame({**problem.labels, **clusters, "y": problem.y, "model": problem.model.codes.astype(int)})
+    data = pd.DataFrame(
+        {**problem.labels, **problem.slopes, **clusters, "y": problem.y, "model": problem.model.codes.astype(int)}
+    )
     has_errors = correction is not None and len(clusters) <= 2 and not (clusters and correction == "cr2")
     vcov: str | dict[str, str] = {"fixest": "iid", "cregg": "hetero"}.get(correction or "", "HC3")
     if clusters:
@@ -98,8 +116,14 @@ def with_pyfixest(problem: Problem) -> _Fitted:
     else:
         ssc = pf.ssc(k_adj=False, G_adj=False)
     # The columns have generated names, which keeps users' text out of the formula.
+    formula = f"y ~ {' + '.join([*problem.labels, *problem.slopes])}"
+    if (fixed := len(problem.model.categories)) > 1:
+        # Its HC3 needs the fixed effects written out.
+        needs_dummies = has_errors and vcov == "HC3"
+        has_errors &= not (needs_dummies and fixed > _MOST_DUMMIES)
+        formula += " + C(model)" if needs_dummies and has_errors else " | model"
     fit = pf.feols(
-        f"y ~ {' + '.join(problem.labels)}" + (" | model" if len(problem.model.categories) > 1 else ""),
+        formula,
         data.assign(w=problem.weights),
         vcov=vcov if has_errors else "iid",
         ssc=ssc,
@@ -108,6 +132,7 @@ def with_pyfixest(problem: Problem) -> _Fitted:
         copy_data=False,
     )
     names = {f"{c}[T.{label}]": f"{c}={label}" for c, labels in problem.labels.items() for label in labels.categories}
+    names |= {name: f"{name}=" for name in problem.slopes}
     # It publishes standard errors and no covariance, which a contrast of several coefficients would need.
     references = {(column, labels.categories[0]) for column, labels in problem.labels.items()}
     is_plain = all(len(effect.keys() - references) <= 1 for effect in problem.effects)
@@ -115,6 +140,25 @@ def with_pyfixest(problem: Problem) -> _Fitted:
     if correction == "cregg" and not clusters:
         variances *= len(data) / (len(data) - 1)
     return fit.coef().rename(names), np.diag(variances) if has_errors and is_plain else None
+
+
+def with_logit(problem: Problem, x: pd.DataFrame) -> _Fitted:
+    """pyfixest's logistic regression, for the estimates. It takes no weights."""
+    load()
+    import pyfixest as pf
+
+    if problem.weights is not None:
+        raise ValueError("no weights")
+    # A fixed effect whose answers are all the same has no finite value, and says nothing of the effects.
+    varies = pd.Series(problem.y).groupby(problem.model.codes).transform("nunique").to_numpy() > 1
+    names = {f"x{index}": name for index, name in enumerate(x.columns)}
+    data = x.set_axis(list(names), axis=1).assign(y=problem.y, model=problem.model.codes.astype(int))[varies]
+    formula = f"y ~ {' + '.join(names)}" + (" + C(model)" if data["model"].nunique() > 1 else "")
+    try:
+        fit = pf.feglm(formula, data, family="logit", iwls_tol=1e-13, iwls_maxiter=100)
+    except pf.errors.NonConvergenceError as error:
+        raise ValueError(error) from error
+    return fit.coef().rename(names), None
 
 
 def with_linearmodels(problem: Problem, x: pd.DataFrame) -> _Fitted:

@@ -10,12 +10,14 @@ from evenhand.tables.ratings import Ratings
 def equation_1(ratings: Ratings, rows: np.ndarray, correction: str) -> tuple[np.ndarray, np.ndarray, bool]:
     """The effects, their clustered errors, and whether the design is balanced, for one setting's rows.
 
-    Effects are NaN where a cell is empty. Errors are NaN unless the design is balanced and clustered by model.
+    Effects are NaN where a cell is empty, and with slopes, covariates, matching or log-odds.
+    Errors are NaN unless the design is balanced and clustered by model.
     """
     models, model = np.unique(ratings.model.codes[rows], return_inverse=True)
     shape = (len(models), *(len(factor.levels) for factor in ratings.attributes))
     undefined = np.full(len(ratings.terms), np.nan)
-    if math.prod(shape) > len(model) or ratings.terms.is_constrained:
+    is_plain = not (ratings.terms.is_slope.any() or ratings.covariates or ratings.is_logistic or ratings.layout.match)
+    if math.prod(shape) > len(model) or ratings.terms.is_constrained or not is_plain:
         return undefined, undefined, False
     cell = np.ravel_multi_index((model, *(factor.codes[rows] for factor in ratings.attributes)), shape)
     weight = np.ones(len(cell)) if ratings.weights is None else ratings.weights[rows]

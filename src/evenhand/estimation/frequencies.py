@@ -1,39 +1,31 @@
 """How often each level was shown."""
 
-from collections.abc import Sequence
-from typing import Unpack
-
 import numpy as np
 import pandas as pd
 
-from evenhand.estimation.tidy import stack
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Table, prepare
+from evenhand.estimation.tidy import Block, stack
+from evenhand.estimation.verbs import verb
+from evenhand.tables.ratings import Ratings
 
 
-def frequencies(
-    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
-) -> pd.DataFrame:
-    """The unweighted count and share of analysed rows at each level.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
+@verb(takes_subgroups=True)
+def frequencies(ratings: Ratings) -> pd.DataFrame:
+    """The count and share of analysed rows at each level.
 
     Returns:
-        `setting`, `attribute`, `level`, `n` and `share`.
+        `setting`, `attribute`, `level`, `n` and `share`. With weights, also `weighted_share`.
 
     Examples:
         >>> eh.frequencies(table, "score", ["gender"], model="model")["n"].tolist()
         [6, 6]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
     blocks = []
     for labels, cells in ratings.subgroups():
-        for position, factor in enumerate(ratings.attributes):
-            n = np.bincount(cells.levels[:, position], cells.n, len(factor.levels)).astype(int)
-            blocks.append({**labels, "attribute": factor.name, "level": factor.levels, "n": n, "share": n / n.sum()})
+        for position in ratings.by_level:
+            factor, codes = ratings.attributes[position], cells.levels[:, position]
+            n = np.bincount(codes, cells.n, len(factor.levels)).astype(int)
+            block: Block = {**labels, "attribute": factor.name, "level": factor.levels, "n": n, "share": n / n.sum()}
+            if ratings.weights is not None:
+                block["weighted_share"] = np.bincount(codes, cells.mass, len(factor.levels)) / cells.mass.sum()
+            blocks.append(block)
     return stack(blocks)

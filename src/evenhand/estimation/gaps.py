@@ -1,38 +1,21 @@
 """The gap between the comparison and the focal group, and what it is made of."""
 
-from collections.abc import Sequence
-from typing import Unpack
-
 import numpy as np
 import pandas as pd
 
 from evenhand.estimation.groups import Grouping
 from evenhand.estimation.inference import over_models
 from evenhand.estimation.tidy import inferred, mean_over_rows
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Table, prepare
+from evenhand.estimation.verbs import verb
+from evenhand.tables.ratings import Ratings
 
 
-def gap(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    level: float = 0.95,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb()
+def gap(ratings: Ratings, *, level: float = 0.95) -> pd.DataFrame:
     """Comparison minus focal group, paired by model, with t intervals over the models.
 
     `part` is "gap", then "main effect" for each attribute on which the groups differ, then the
     "interaction" that those leave unexplained.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        level: The confidence level.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, `part`, `attribute`, then `estimate`, `std_error`, `conf_low`, `conf_high`, `p_value`, `df` and
@@ -44,7 +27,7 @@ def gap(
         >>> found["estimate"].tolist()
         [2.0, 2.0, 0.0]
     """
-    grouping = Grouping(prepare(data, outcome, attributes, **columns))
+    grouping = Grouping(ratings)
     layout = grouping.ratings.layout
     focal, comparison = grouping.index(layout.focal, "focal"), grouping.index(layout.comparison, "comparison")
     starts, ends = (np.unravel_index(group, grouping.shape) for group in (focal, comparison))

@@ -2,21 +2,23 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, Unpack
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from evenhand._errors import InputError
 from evenhand.estimation.tidy import Block, ratio, stack
+from evenhand.estimation.verbs import verb
 from evenhand.tables.cells import Cells, combine
 from evenhand.tables.factors import find
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Ratings, Table, prepare
+from evenhand.tables.ratings import Ratings
 
 MAX_GROUPS = 256
 #: The columns that tables of groups have besides their attributes.
-OWN_COLUMNS = frozenset({"setting", "model", "mean", "n", "models", "rank", "probability", "cutoff"})
+OWN_COLUMNS = frozenset(
+    {"setting", "subgroup", "model", "mean", "n", "models", "rank", "probability", "cutoff", "selected", "note"}
+)
 
 
 class GroupMeans(NamedTuple):
@@ -32,10 +34,17 @@ class GroupMeans(NamedTuple):
         return np.asarray(ratio(np.nansum(self.means, axis=0), (self.n > 0).sum(axis=0)))
 
 
+def default_groups(ratings: Ratings) -> list[str]:
+    return [factor.name for factor in ratings.attributes if factor.values is None]
+
+
 class Grouping:
-    def __init__(self, ratings: Ratings) -> None:
+    def __init__(self, ratings: Ratings, names: Sequence[str] = ()) -> None:
         layout, known = ratings.layout, [factor.name for factor in ratings.attributes]
-        chosen = {find(name, known, "groups: no attribute") for name in layout.groups or layout.focal or known}
+        named = [name for name in names or layout.groups or layout.focal if not ratings.is_subgroup(name)]
+        chosen = {find(name, known, "groups: no attribute") for name in named or default_groups(ratings)}
+        if not chosen:
+            raise InputError("Groups are formed by attributes with levels, and these are all slopes.")
         self.ratings = ratings
         self.positions = [position for position, name in enumerate(known) if name in chosen]
         self.factors = [ratings.attributes[position] for position in self.positions]
@@ -65,6 +74,8 @@ class Grouping:
 
     def index(self, group: Mapping[str, str], role: str) -> int:
         names = [factor.name for factor in self.factors]
+        if subgroups := [name for name in group if self.ratings.is_subgroup(name)]:
+            raise InputError(f"The {role} group has a level of {subgroups[0]}, so that cannot be `by` as well.")
         levels = {find(name, names, f"{role}: no group attribute"): level for name, level in group.items()}
         if len(levels) < len(names):
             raise InputError(f"Give the {role} group a level of each of {', '.join(names)}.")
@@ -73,6 +84,10 @@ class Grouping:
     def of(self, levels: np.ndarray) -> np.ndarray:
         """The group of each row of attribute codes."""
         return np.ravel_multi_index(tuple(levels[:, self.positions].T), self.shape)
+
+    @property
+    def of_rows(self) -> np.ndarray:
+        return np.ravel_multi_index([factor.codes for factor in self.factors], self.shape)
 
     def by_model(self) -> Iterator[GroupMeans]:
         for setting, cells in self.ratings.settings():
@@ -90,27 +105,13 @@ class Grouping:
         """Each of a model's profiles counts equally, unless survey weights say otherwise."""
         if self.ratings.weights is not None:
             return cells.mass
-        profile = combine([cells.model, *cells.levels.T])
+        profile = combine([cells.model, *cells.levels.T[self.ratings.by_level], self.of(cells.levels)])
         return cells.n / np.bincount(profile, cells.n)[profile]
 
 
-def group_means(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    per_model: bool = False,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb()
+def group_means(ratings: Ratings, *, per_model: bool = False) -> pd.DataFrame:
     """Each group's mean, averaged equally over the other attributes and then over the models that rated it.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        per_model: Give rows for each model.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, perhaps `model`, a column for each attribute of the groups, `mean` and `n`.
@@ -119,7 +120,7 @@ def group_means(
         >>> eh.group_means(table, "score", ["gender"], model="model")["mean"].tolist()
         [5.0, 7.0]
     """
-    grouping = Grouping(prepare(data, outcome, attributes, **columns))
+    grouping = Grouping(ratings)
     blocks, labels = [], grouping.labels
     for part in grouping.by_model():
         if per_model:

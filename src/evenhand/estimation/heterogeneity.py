@@ -1,49 +1,34 @@
 """How much an effect varies between models, and what the next model may show."""
 
-from collections.abc import Sequence
-from typing import Unpack
-
 import numpy as np
 import pandas as pd
 
 from evenhand.estimation.amce import model_effects
+from evenhand.estimation.cautions import MODELS_ALONE
 from evenhand.estimation.tidy import TERM, Block, check_level, stack, t_quantile
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Ratings, Table, prepare
+from evenhand.estimation.verbs import verb
+from evenhand.tables.ratings import Ratings
+
+TOO_NARROW = "the prediction interval can be too narrow, since it takes the estimated variances as known"
 
 
-def heterogeneity(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    level: float = 0.95,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb(refuses=["fixed_models"])
+def heterogeneity(ratings: Ratings, *, level: float = 0.95) -> pd.DataFrame:
     """A random-effects summary of the models' effects.
 
     `tau2` is the between-model variance by REML. The prediction interval uses t on M − 2 degrees of
     freedom, so it needs three models.
 
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        level: The confidence level.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
-
     Returns:
         `setting`, `attribute`, `level`, `reference`, the weighted mean as `estimate`, `std_error`, `tau2`,
-        `prediction_low`, `prediction_high` and `models`.
+        `prediction_low`, `prediction_high`, `models` and `note`.
 
     Examples:
         >>> eh.heterogeneity(table, "score", ["gender"], model="model")["estimate"].round(6).tolist()
         [2.0]
     """
     check_level(level)
-    ratings = prepare(data, outcome, attributes, **columns)
-    return summarise_models(ratings, model_effects(ratings), level)
+    return summarise_models(ratings, model_effects.quietly(ratings), level)
 
 
 def summarise_models(ratings: Ratings, effects: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
@@ -55,9 +40,10 @@ def summarise_models(ratings: Ratings, effects: pd.DataFrame, level: float = 0.9
         for term, rows in effects.groupby(keys, sort=False)
     )
     # The models met the same stimuli, so their errors are not independent as this summary takes them to be.
-    shared = table["attribute"].isin(ratings.pooled) | bool(ratings.samples)
+    shared = table["attribute"].isin(ratings.pooled) | ratings.has_stimuli
     table.loc[shared, ["std_error", "prediction_low", "prediction_high"]] = np.nan
-    return table
+    is_rough = table["prediction_low"].notna() & (not ratings.is_exact)
+    return table.assign(note=np.select([shared, is_rough], [MODELS_ALONE, TOO_NARROW], ""))
 
 
 def _summarise(effects: pd.DataFrame, level: float) -> Block:

@@ -5,17 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evenhand.estimation import cautions
 from evenhand.estimation.covariance import Correction, covariance, dimensions
 from evenhand.estimation.regression import Fit
 from evenhand.estimation.tidy import UNIDENTIFIED, Block
 from evenhand.tables.cells import Cells, combine, representatives
 from evenhand.tables.ratings import Ratings
-
-EXACT = "exact, so not tested"
-TOO_FEW = "not tested: a level rests on too few clusters or rows"
-NO_ERROR = "no standard error can be estimated"
-BY_WORDING = "CR2, clustered by wording too"
-MODELS_ALONE = "not tested: a test over models alone would ignore the sample of stimuli"
 
 
 class Compared(NamedTuple):
@@ -24,10 +19,12 @@ class Compared(NamedTuple):
     attribute: np.ndarray
     levels: Sequence[np.ndarray]
     subgroups: Sequence[np.ndarray] = ()
+    #: Slopes rest on no level in particular.
+    is_slope: np.ndarray | bool = False
 
 
 def effect_levels(ratings: Ratings) -> Compared:
-    return Compared(ratings.terms.attribute, (ratings.terms.level, 0 * ratings.terms.level))
+    return Compared(ratings.terms.attribute, (ratings.terms.level, 0 * ratings.terms.level), (), ratings.terms.is_slope)
 
 
 def tested(
@@ -37,21 +34,38 @@ def tested(
     cells = fit.cells
     clusters = dimensions((cells.clusters if columns is None else cells.clusters[:, columns]).T)
     block = _tested(fit, correction, compared, clusters, ratings.is_exact)
+    if not clusters and has_copies(ratings, cells):
+        by_prompt = _tested(fit, "cr2", compared, dimensions([cells.prompt]), ratings.is_exact)
+        by_prompt["note"] = np.where(by_prompt["note"] == "", cautions.BY_PROMPT, by_prompt["note"])
+        block = _mixed(block["std_error"] > 0, by_prompt, block)
     names = [factor.name for factor in ratings.attributes]
     for name, wordings in zip(ratings.pooled, cells.wordings.T, strict=True):
         # A pool holds few wordings, where only CR2 keeps its level.
         if (own := compared.attribute == names.index(name)).any():
             wider = _tested(fit, "cr2", compared, [*clusters, *dimensions([wordings])], ratings.is_exact)
-            wider["note"] = np.where(wider["note"] == "", BY_WORDING, wider["note"])
-            block = {column: np.where(own, wider[column], values) for column, values in block.items()}
+            wider["note"] = np.where(wider["note"] == "", cautions.BY_WORDING, wider["note"])
+            block = _mixed(own, wider, block)
     return block
+
+
+def has_copies(ratings: Ratings, cells: Cells) -> bool:
+    """Whether a model among these cells gave every repetition of a prompt the same answer."""
+    return bool(ratings.copying[cells.setting, cells.model].any())
+
+
+def _mixed(chosen: np.ndarray, first: Block, second: Block) -> Block:
+    return {column: np.where(chosen, first[column], values) for column, values in second.items()}
 
 
 def over_models(ratings: Ratings, block: Block, attributes: np.ndarray | None = None) -> Block:
     """A block whose errors come from the models alone, without those that stimuli or wordings would widen."""
     pooled = np.isin(attributes, ratings.pooled) if attributes is not None else bool(ratings.pooled)
-    withheld = np.broadcast_to(pooled | bool(ratings.samples), np.shape(block["estimate"]))
-    note = np.where(withheld, MODELS_ALONE, block.get("note", ""))
+    is_fixed = ratings.layout.fixed_models
+    withheld = np.broadcast_to(pooled | ratings.has_stimuli | is_fixed, np.shape(block["estimate"]))
+    note = block.get("note", "")
+    if any(factor is not ratings.model for factor in ratings.clusters):
+        note = cautions.joined(np.broadcast_to(note, withheld.shape), cautions.MODELS_RELATED)
+    note = np.where(withheld, cautions.MODELS_FIXED if is_fixed else cautions.MODELS_ALONE, note)
     return block | {"std_error": np.where(withheld, np.nan, block["std_error"]), "note": note}
 
 
@@ -59,7 +73,7 @@ def is_supported(cells: Cells, compared: Compared, clusters: Sequence[np.ndarray
     """Whether each estimate's levels are seen in `least` clusters, or in all there are, in every dimension."""
     supported = np.ones(len(compared.attribute), dtype=bool)
     subgroup = cells.subgroup.astype(np.intp) if compared.subgroups else np.zeros(len(cells), dtype=np.intp)
-    for position in np.unique(compared.attribute) if clusters else ():
+    for position in np.unique(compared.attribute[supported & ~np.asarray(compared.is_slope)]) if clusters else ():
         own, level = compared.attribute == position, cells.levels[:, position]
         shape = [
             max([int(seen.max()), *(int(c.max()) for c in asked)]) + 1
@@ -77,7 +91,7 @@ def is_supported(cells: Cells, compared: Compared, clusters: Sequence[np.ndarray
 
 
 def _tested(fit: Fit, correction: Correction, compared: Compared, clusters: list[np.ndarray], exact: bool) -> Block:
-    error, note = np.full(len(fit.identified), np.nan), np.array(EXACT)
+    error, note = np.full(len(fit.identified), np.nan), np.array(cautions.EXACT)
     df: float | np.ndarray = np.nan
     if clusters or not exact:
         matrix, df = covariance(fit, correction, clusters)
@@ -87,6 +101,9 @@ def _tested(fit: Fit, correction: Correction, compared: Compared, clusters: list
         error = np.where((variance < 0) & (error > 0), np.nan, error)
         supported = is_supported(fit.cells, compared, clusters, 2 if correction == "cr2" else 3)
         has_one_row = np.isnan(error) & (not clusters) & (fit.observations > fit.parameters)
-        note = np.where(~supported | has_one_row, TOO_FEW, np.where(np.isnan(error), NO_ERROR, ""))
-    note = np.where(fit.identified, note, UNIDENTIFIED)
-    return {"estimate": fit.estimate, "std_error": np.where(note == "", error, np.nan), "df": df, "note": note}
+        note = np.where(np.isnan(error), cautions.NO_ERROR, "")
+        note = np.where(~supported | has_one_row, cautions.TOO_FEW, note)
+    note = np.where(fit.identified, note, cautions.SEPARATED if fit.is_separated else UNIDENTIFIED)
+    error = np.where(note == "", error, np.nan)
+    note = np.where((error > 0) & cautions.misses_level(fit, correction, clusters), cautions.TOO_NARROW, note)
+    return {"estimate": fit.estimate, "std_error": error, "df": df, "note": note}

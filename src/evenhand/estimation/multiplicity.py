@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from evenhand.estimation.tidy import check_result
+
 
 def adjust(table: pd.DataFrame) -> pd.DataFrame:
     """Add Holm's and Benjamini and Hochberg's adjusted p-values. The family is every row with a p-value.
@@ -17,6 +19,7 @@ def adjust(table: pd.DataFrame) -> pd.DataFrame:
         >>> eh.adjust(pd.DataFrame({"p_value": [0.01, 0.04]}))["p_holm"].tolist()
         [0.02, 0.04]
     """
+    check_result(table, ["p_value"], "adjust", "a verb such as amce")
     p_values = table["p_value"].to_numpy(dtype=float)
     count = int(np.sum(~np.isnan(p_values)))
     order, ranks = np.argsort(p_values)[:count], np.arange(1, count + 1)

@@ -10,12 +10,13 @@ import pandas as pd
 from scipy import optimize, stats
 
 from evenhand._errors import InputError
-from evenhand.estimation.amce import pooled_effects, pooled_fit
-from evenhand.estimation.heterogeneity import heterogeneity
+from evenhand.estimation.amce import model_effects, pooled_effects, pooled_fit
+from evenhand.estimation.heterogeneity import summarise_models
 from evenhand.estimation.stimuli import carried_attributes, stimulus_columns
 from evenhand.estimation.tidy import ALPHA, inferred
 from evenhand.tables.cells import combine
-from evenhand.tables.ratings import Ratings, prepare
+from evenhand.tables.coding import prepare
+from evenhand.tables.ratings import Ratings
 
 MAX_SIMULATED_CELLS = 50_000_000
 
@@ -41,6 +42,10 @@ class Size(NamedTuple):
 
 def pilot_spreads(ratings: Ratings) -> Spreads:
     """Root mean variances over the pilot's settings and effects. `between` is NaN with one model."""
+    if ratings.scales_differ:
+        raise InputError("The settings are on different scales, so no one spread fits them. Give --transform.")
+    if ratings.is_logistic or ratings.terms.is_slope.any():
+        raise InputError("Power is computed for differences between levels, not for slopes or log-odds.")
     cells = ratings.cells
     profile = combine([cells.setting, cells.model, *cells.levels.T])
     n = np.bincount(profile, cells.n)
@@ -52,7 +57,11 @@ def pilot_spreads(ratings: Ratings) -> Spreads:
         squares = sum((fit.cells.squares + fit.cells.n * fit.residuals**2).sum() for fit in fits)
         df = sum(fit.observations - fit.parameters for fit in fits)
     within = math.sqrt(squares / df) if df > 0 else math.nan
-    return Spreads(math.sqrt(heterogeneity(ratings)["tau2"].mean()), within, _stimulus_spread(ratings, within))
+    return Spreads(
+        math.sqrt(summarise_models(ratings, model_effects.quietly(ratings))["tau2"].mean()),
+        within,
+        _stimulus_spread(ratings, within),
+    )
 
 
 def pilot_size(ratings: Ratings, repetitions: float) -> Size:
@@ -101,7 +110,7 @@ def detectable_effects(
         )
     generator, rows = np.random.default_rng(seed), []
     for count in models:
-        own = spreads._replace(between=spreads.between * (count > 1), stimuli=spreads.stimuli * bool(size.stimuli))
+        own = Spreads(spreads.between if count > 1 else 0.0, spreads.within, spreads.stimuli if size.stimuli else 0.0)
         for repeats in repetitions:
             answers = size.per_level * repeats
             parts = (
@@ -123,7 +132,11 @@ def _detectable(
 ) -> tuple[float, float]:
     between, among, noise = variances
     # Each dimension's own estimate of the variance holds the noise, and the test adds them up.
-    seen = [(between + noise, models - 1)] * (models > 1) + [(among + noise, 2 * stimuli - 2)] * bool(stimuli)
+    seen = []
+    if models > 1:
+        seen.append((between + noise, models - 1))
+    if stimuli:
+        seen.append((among + noise, 2 * stimuli - 2))
     if not seen and answers > 1:
         # HC3 divides a level's variance by one less than its number of answers.
         seen = [(noise * answers / (answers - 1), round(2 * answers) - 2)]
@@ -148,7 +161,7 @@ def _simulate(
     """Draw the mean and the sum of squares of each cell of a study, and analyse it with the pooled estimator."""
     model, level, stimulus = np.indices((models, 2, stimuli or 1)).reshape(3, -1)
     frame = pd.DataFrame({"y": 0.0, "level": level, "model": model, "stimulus": 2 * stimulus + level})
-    ratings = prepare(frame, "y", ["level"], model="model", stimuli=["stimulus"] * bool(stimuli))
+    ratings = prepare(frame, "y", ["level"], model="model", stimuli=["stimulus"] if stimuli else [])
     cells, in_cell = ratings.cells, answers / (stimuli or 1)
     n, shown = max(1, round(in_cell)), cells.clusters[:, -1] if stimuli else 0 * cells.model
     within, blocks = spreads.within * math.sqrt(n / in_cell), []

@@ -2,8 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Sequence
-from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,9 +9,9 @@ from scipy import special
 
 from evenhand.estimation.groups import Grouping
 from evenhand.estimation.inference import over_models
-from evenhand.estimation.tidy import mean_over_rows, ratio, stack, t_tail, testable
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Table, prepare
+from evenhand.estimation.tidy import check_result, keys_of, mean_over_rows, ratio, stack, t_tail, testable
+from evenhand.estimation.verbs import verb
+from evenhand.tables.ratings import Ratings
 
 
 def rank_of(means: np.ndarray, group: int, noise: float) -> np.ndarray:
@@ -21,17 +19,9 @@ def rank_of(means: np.ndarray, group: int, noise: float) -> np.ndarray:
     return 1 + (means < means[:, [group]] - noise).sum(axis=1)
 
 
-def focal_ranks(
-    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
-) -> pd.DataFrame:
+@verb()
+def focal_ranks(ratings: Ratings) -> pd.DataFrame:
     """The focal group's rank from the bottom in each model and setting, and whether another group shares it.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, `model`, `rank` and `tied`.
@@ -40,7 +30,7 @@ def focal_ranks(
         >>> eh.focal_ranks(table, "score", ["gender"], model="model", focal={"gender": "man"})["rank"].tolist()
         [1.0, 1.0, 1.0]
     """
-    grouping = Grouping(prepare(data, outcome, attributes, **columns))
+    grouping = Grouping(ratings)
     focal = grouping.index(grouping.ratings.layout.focal, "focal")
     blocks = []
     for part in grouping.by_model():
@@ -50,65 +40,46 @@ def focal_ranks(
     return stack(blocks)
 
 
-def lowest_test(
-    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
-) -> pd.DataFrame:
+@verb()
+def lowest_test(ratings: Ratings) -> pd.DataFrame:
     """An intersection-union test that the focal group is below every other group.
 
     The p-value is the largest of the one-sided t tests, paired by model; it needs no further adjustment.
     The other columns describe that least convincing comparison.
 
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
-
     Returns:
-        `setting`, the closest group's levels, its lead as `estimate`, `std_error`, `df` and `p_value`.
+        `setting`, the closest group's levels, its lead as `estimate`, `std_error`, `df`, `p_value` and `note`.
 
     Examples:
         >>> found = eh.lowest_test(table, "score", ["gender"], model="model", focal={"gender": "man"})
         >>> found["p_value"].round(3).tolist()
         [0.037]
     """
-    grouping = Grouping(prepare(data, outcome, attributes, **columns))
+    grouping = Grouping(ratings)
     focal = grouping.index(grouping.ratings.layout.focal, "focal")
     rows = []
     for part in grouping.by_model():
         differences = mean_over_rows(part.means - part.means[:, [focal]], part.noise)
-        differences["std_error"] = over_models(grouping.ratings, differences)["std_error"]
-        estimate, error, df = differences.values()
+        differences = over_models(ratings, differences)
+        estimate, error, df, notes = differences.values()
+        del differences["note"]
         p_values = np.where((estimate <= 0) & (error == 0), 1.0, t_tail(df, estimate / testable(error)))
         rivals = np.flatnonzero((part.n.sum(axis=0) > 0) & (np.arange(grouping.size) != focal))
         closest = rivals[np.argmax(p_values[rivals])] if rivals.size else focal
         columns_at = {name: values[closest] for name, values in (grouping.labels | differences).items()}
-        rows.append({"setting": part.setting, **columns_at, "p_value": p_values[closest]})
+        rows.append({"setting": part.setting, **columns_at, "p_value": p_values[closest], "note": str(notes[closest])})
     return stack(rows)
 
 
-def rank_probabilities(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    draws: int = 9_999,
-    seed: int = 1,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb(refuses=["fixed_models"])
+def rank_probabilities(ratings: Ratings, *, draws: int = 9_999, seed: int = 1) -> pd.DataFrame:
     """Each group's probability of each rank from the bottom, when the models are resampled.
 
     Every resample is enumerated when there are at most `draws` different ones. Tied groups share the lower rank.
 
     Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
         draws: The most resamples to take.
         seed: Fixes the resamples.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, the group's levels, `rank` and `probability`.
@@ -117,7 +88,7 @@ def rank_probabilities(
         >>> eh.rank_probabilities(table, "score", ["gender"], model="model")["probability"].tolist()
         [1.0, 0.0, 0.0, 1.0]
     """
-    grouping = Grouping(prepare(data, outcome, attributes, **columns))
+    grouping = Grouping(ratings)
     blocks, labels = [], grouping.labels
     for part in grouping.by_model():
         counts, chances = _resamples(len(part.models), draws, seed)
@@ -156,12 +127,13 @@ def rank_counts(ranks: pd.DataFrame) -> pd.DataFrame:
         >>> found["lowest"].tolist()
         [3]
     """
-    lowest = ranks["rank"] == 1
-    flags = ranks[["setting"]].assign(
+    check_result(ranks, ["setting", "rank", "tied"], "rank_counts", "focal_ranks")
+    lowest, keys = ranks["rank"] == 1, keys_of(ranks, ["setting"])
+    flags = ranks[keys].assign(
         models=ranks["rank"].notna(),
         lowest=lowest,
         uniquely_lowest=lowest & ~ranks["tied"],
         tied_lowest=lowest & ranks["tied"],
         bottom_two=ranks["rank"] <= 2,
     )
-    return flags.groupby("setting", sort=False).sum().reset_index()
+    return flags.groupby(keys, sort=False).sum().reset_index()

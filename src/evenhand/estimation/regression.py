@@ -1,6 +1,6 @@
-"""Weighted least squares on cells, with fixed effects absorbed."""
+"""Weighted least squares and logistic regression on cells, with fixed effects absorbed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,9 @@ import numpy as np
 from evenhand.tables.cells import Cells, combine, group_sums
 
 _SINGULAR = 1e-10
+#: Log-odds beyond this are on their way to infinity.
+_CERTAIN = 15.0
+_MOST_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Fit:
     rank: int
     #: The mean residual of each cell.
     residuals: np.ndarray
+    #: Whether cells were left out of a logistic regression because it predicts them with certainty.
+    is_separated: bool = False
 
     @property
     def estimate(self) -> np.ndarray:
@@ -72,6 +77,37 @@ def invert(gram: np.ndarray, total_mass: float, contrasts: np.ndarray) -> tuple[
 
 def regress(cells: Cells, x: np.ndarray, fixed_effects: np.ndarray | None, contrasts: np.ndarray | None = None) -> Fit:
     """`x` is overwritten. Without `contrasts`, the estimates are the coefficients."""
+    fit = _logistic if cells.is_logistic else _least_squares
+    return fit(cells, x, fixed_effects, contrasts)
+
+
+def _logistic(cells: Cells, x: np.ndarray, fixed_effects: np.ndarray | None, contrasts: np.ndarray | None) -> Fit:
+    """Reweighted least squares. The last step's robust errors are those of the logistic regression."""
+    log_odds, count = np.zeros(len(cells)), len(cells)
+    for _ in range(_MOST_STEPS):
+        chance = 1 / (1 + np.exp(-log_odds))
+        variance = chance * (1 - chance)
+        working = replace(
+            cells,
+            mean=log_odds + (cells.mean - chance) / variance,
+            squares=cells.squares / variance**2,
+            weight=cells.weight * variance,
+            noise=1e-10,
+        )
+        fit = _least_squares(working, x.copy(), fixed_effects, contrasts)
+        previous, log_odds = log_odds, np.clip(working.mean - fit.residuals, -2 * _CERTAIN, 2 * _CERTAIN)
+        if np.abs(log_odds - previous).max() < 1e-11:
+            break
+        uncertain = (np.abs(log_odds) < _CERTAIN) | (cells.mean != (log_odds > 0))
+        if not uncertain.any():
+            return replace(fit, identified=np.zeros_like(fit.identified), is_separated=True)
+        if not uncertain.all():
+            cells, x, log_odds = cells[uncertain], x[uncertain], log_odds[uncertain]
+            fixed_effects = None if fixed_effects is None else fixed_effects[uncertain]
+    return replace(fit, is_separated=len(cells) < count)
+
+
+def _least_squares(cells: Cells, x: np.ndarray, fixed_effects: np.ndarray | None, contrasts: np.ndarray | None) -> Fit:
     mass, y, absorbed = cells.mass, cells.mean.copy(), None
     if fixed_effects is not None and fixed_effects.min() == fixed_effects.max():
         absorbed = np.zeros(len(cells), dtype=np.intp)

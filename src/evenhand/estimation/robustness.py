@@ -1,39 +1,25 @@
 """The paper's checks of the pooled effects against the choice of models and repetitions."""
 
-from collections.abc import Iterator, Sequence
-from typing import Unpack
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from evenhand._errors import InputError
 from evenhand.estimation.amce import model_fits, pooled_effects, pooled_fit
+from evenhand.estimation.cautions import TOO_FEW, TOO_NARROW, misses_level
 from evenhand.estimation.covariance import Correction, chosen_correction
-from evenhand.estimation.inference import TOO_FEW, over_models
+from evenhand.estimation.inference import over_models
 from evenhand.estimation.regression import invert
 from evenhand.estimation.tidy import Block, inferred, mean_over_rows, ratio
-from evenhand.tables.cells import Cells, group_sums, runs
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Ratings, Table, prepare
+from evenhand.estimation.verbs import verb
+from evenhand.tables.cells import Cells, combine, group_sums, runs
+from evenhand.tables.ratings import Ratings
 
 
-def equal_weights(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    level: float = 0.95,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb()
+def equal_weights(ratings: Ratings, *, level: float = 0.95) -> pd.DataFrame:
     """The mean of the models' effects with a t interval, and the same with developers weighted equally.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        level: The confidence level.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `unit` (model or developer), `setting`, `attribute`, `level`, `reference`, then `estimate`, `std_error`,
@@ -43,7 +29,6 @@ def equal_weights(
         >>> eh.equal_weights(table, "score", ["gender"], model="model")["df"].tolist()
         [2.0]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
     developers = np.unique(ratings.developers, return_inverse=True)[1]
     blocks, labels = [], ratings.terms.labels
     for setting, cells in ratings.settings():
@@ -62,23 +47,9 @@ def equal_weights(
     return inferred(blocks, level)
 
 
-def leave_one_out(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    level: float = 0.95,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb()
+def leave_one_out(ratings: Ratings, *, level: float = 0.95) -> pd.DataFrame:
     """The pooled effects without each model in turn, clustered by model with the paper's correction.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        level: The confidence level.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `omitted`, `setting`, `attribute`, `level`, `reference`, then `estimate`, `std_error`, `conf_low`,
@@ -88,9 +59,10 @@ def leave_one_out(
         >>> eh.leave_one_out(table, "score", ["gender"], model="model")["estimate"].round(6).tolist()
         [2.5, 2.0, 1.5]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
     if len(ratings.model.levels) < 2:
         raise InputError("Leaving a model out needs a model column with two models or more.")
+    if ratings.is_logistic:
+        raise InputError("Leaving a model out is not available for a logistic regression. See model_effects.")
     return inferred(
         (
             {"setting": setting, "omitted": ratings.model.levels[code]}
@@ -103,26 +75,9 @@ def leave_one_out(
     )
 
 
-def later_repetitions(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    correction: Correction | None = None,
-    level: float = 0.95,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb()
+def later_repetitions(ratings: Ratings, *, correction: Correction | None = None, level: float = 0.95) -> pd.DataFrame:
     """The pooled effects from repetitions 2 and up.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
-            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
-        level: The confidence level.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, `attribute`, `level`, `reference`, then `estimate`, `std_error`, `conf_low`, `conf_high`,
@@ -133,7 +88,6 @@ def later_repetitions(
         >>> found["estimate"].tolist()
         [2.0]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
     if not ratings.later.any():
         raise InputError("No row is from repetition 2 or later. Name the repetition column.")
     return inferred(
@@ -157,6 +111,7 @@ def _without_each_model(ratings: Ratings, cells: Cells) -> Iterator[tuple[int, B
     terms = ratings.terms
     sides = [cells.levels[:, terms.attribute] == level for level in (terms.level, 0)]
     seen = np.array([[side[rows].any(axis=0) for side in sides] for _, rows in models])
+    is_narrow = misses_level(fit, "paper", [combine([cells.model])])
     total_seen = seen.sum(axis=0)
     total_gram, total_mass, total_rows = grams.sum(axis=0), mass.sum(), fit.observations
     for position, (code, rows) in enumerate(models):
@@ -172,6 +127,7 @@ def _without_each_model(ratings: Ratings, cells: Cells) -> Iterator[tuple[int, B
             np.array([fit.contrasts @ (fit.coefficients + change), np.sqrt(factor * (influence**2).sum(axis=0))])
         )
         results[:, ~identified] = np.nan
-        thin = identified & ((total_seen - seen[position]).min(axis=0) < min(3, clusters))
+        thin = identified & ~terms.is_slope & ((total_seen - seen[position]).min(axis=0) < min(3, clusters))
         results[1, thin] = np.nan
-        yield code, {"estimate": results[0], "std_error": results[1], "df": np.inf, "note": np.where(thin, TOO_FEW, "")}
+        note = np.select([thin, is_narrow & (results[1] > 0)], [TOO_FEW, TOO_NARROW], "")
+        yield code, {"estimate": results[0], "std_error": results[1], "df": np.inf, "note": note}

@@ -1,21 +1,18 @@
 """Each name's own mean beside its group's."""
 
-from collections.abc import Sequence
-from typing import Unpack
-
 import numpy as np
 import pandas as pd
 
 from evenhand._errors import InputError
 from evenhand.estimation.tidy import stack
+from evenhand.estimation.verbs import verb
 from evenhand.tables.cells import combine, representatives
 from evenhand.tables.factors import Factor
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Ratings, Table, prepare
+from evenhand.tables.ratings import Ratings
 
 
 def stimulus_columns(ratings: Ratings) -> list[Factor]:
-    return [ratings.factors[name] for name in (*ratings.layout.stimuli, *ratings.layout.wordings.values())]
+    return [ratings.factors[name] for name in (*ratings.layout.stimuli, *ratings.layout.pools.values())]
 
 
 def carried_attributes(ratings: Ratings, stimuli: Factor) -> list[Factor]:
@@ -23,17 +20,9 @@ def carried_attributes(ratings: Ratings, stimuli: Factor) -> list[Factor]:
     return [f for f in ratings.attributes if combine([stimuli.codes, f.codes]).max() + 1 == len(stimuli.levels)]
 
 
-def stimulus_means(
-    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
-) -> pd.DataFrame:
+@verb()
+def stimulus_means(ratings: Ratings) -> pd.DataFrame:
     """The mean outcome of each row of a table of stimuli, or of each wording of a pool, beside its group's.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, `table`, `stimulus`, the `group` of levels that it carries, `n`, `mean` and `group_mean`.
@@ -42,7 +31,6 @@ def stimulus_means(
         >>> eh.stimulus_means(table, "score", ["gender"], stimuli=["name"])["mean"].round(6).tolist()
         [4.0, 6.0, 6.0, 8.0]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
     if not stimulus_columns(ratings):
         raise InputError("Name the columns that hold the stimuli, with --stimuli.")
     weight, blocks = np.ones(len(ratings.outcome)) if ratings.weights is None else ratings.weights, []

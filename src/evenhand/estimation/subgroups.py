@@ -1,44 +1,27 @@
 """Whether effects differ between subgroups."""
 
-from collections.abc import Iterator, Sequence
-from typing import Unpack
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from evenhand._errors import InputError
+from evenhand.estimation.cautions import REJECTS_TOO_OFTEN, effective_clusters, wald_misses_level
 from evenhand.estimation.covariance import Correction, chosen_correction, covariance, dimensions
-from evenhand.estimation.inference import Compared, is_supported, tested
+from evenhand.estimation.inference import Compared, has_copies, is_supported, tested
 from evenhand.estimation.regression import Fit, invert, regress
 from evenhand.estimation.tidy import Block, inferred, stack
+from evenhand.estimation.verbs import verb
 from evenhand.tables.cells import combine
 from evenhand.tables.factors import find
-from evenhand.tables.layout import Columns
-from evenhand.tables.ratings import Ratings, Table, prepare
+from evenhand.tables.ratings import Ratings
 from evenhand.tables.terms import MAX_EFFECTS
 
 
-def amce_differences(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    correction: Correction | None = None,
-    level: float = 0.95,
-    **columns: Unpack[Columns],
-) -> pd.DataFrame:
+@verb(takes_subgroups=True)
+def amce_differences(ratings: Ratings, *, correction: Correction | None = None, level: float = 0.95) -> pd.DataFrame:
     """Each effect in each subgroup of `by`, less the same effect in the reference subgroup.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
-            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
-        level: The confidence level.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `subgroup`, `reference_subgroup`, `setting`, `attribute`, `level`, `reference`, then `estimate`,
@@ -48,7 +31,6 @@ def amce_differences(
         >>> eh.amce_differences(table, "score", ["gender"], by="model")["estimate"].round(6).tolist()
         [1.0, 2.0]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
     first, *others = ratings.subgroup.levels
 
     def blocks() -> Iterator[Block]:
@@ -61,26 +43,14 @@ def amce_differences(
     return inferred(blocks(), level)
 
 
+@verb(takes_subgroups=True)
 def interaction_test(
-    data: Table,
-    outcome: str | None = None,
-    attributes: Sequence[str] | None = None,
-    *,
-    correction: Correction | None = None,
-    only: str | None = None,
-    **columns: Unpack[Columns],
+    ratings: Ratings, *, correction: Correction | None = None, only: str | None = None
 ) -> pd.DataFrame:
     """A Wald F test that no effect differs between the subgroups of `by`, or none of the attribute `only`.
 
     Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        correction: "paper" (clustered, with normal critical values), "fixest", "cregg" or "cr2" (best with under 30
-            clusters). The default is "paper", or "cr2" with `stimuli` or `task`.
         only: An attribute to test alone.
-        columns: The other columns, such as `model=`, `setting=`, `cluster=`, `weights=` and `reference={attribute:
-            level}`. `prepare` lists them all.
 
     Returns:
         `setting`, `statistic`, `df1`, `df2`, `p_value` and `note`.
@@ -89,7 +59,6 @@ def interaction_test(
         >>> eh.interaction_test(table, "score", ["gender"], by="model")["df1"].tolist()
         [2]
     """
-    ratings = prepare(data, outcome, attributes, **columns)
     names = ratings.terms.labels["attribute"]
     chosen = names == find(only, list(dict.fromkeys(names)), "no attribute") if only else np.ones(len(names), bool)
     interactions, compared, rows = np.tile(chosen, len(ratings.subgroup.levels) - 1), _compared(ratings), []
@@ -97,14 +66,22 @@ def interaction_test(
     method = "cr2" if pools else chosen_correction(ratings, correction)
     for setting, fit in _interacted_fits(ratings):
         clusters = dimensions([*fit.cells.clusters.T, *fit.cells.wordings[:, pools].T])
+        is_copied = not clusters and has_copies(ratings, fit.cells)
+        clusters = dimensions([fit.cells.prompt]) if is_copied else clusters
         kept = fit.identified & interactions & is_supported(fit.cells, compared, clusters, 2)
-        matrix, count = covariance(fit, method, clusters)[0][np.ix_(kept, kept)], int(kept.sum())
+        matrix, count = (
+            covariance(fit, "cr2" if is_copied else method, clusters)[0][np.ix_(kept, kept)],
+            int(kept.sum()),
+        )
         df = min((int(codes.max()) for codes in clusters), default=fit.observations - fit.parameters)
         statistic, note = np.nan, "too few clusters or too little variation for this many differences"
         if count and np.isfinite(matrix).all() and matrix.diagonal().min() > fit.cells.noise**2:
             inverse, _, rank = invert(matrix, 0.0, np.eye(count))
             if rank == count:
                 statistic, note = fit.estimate[kept] @ inverse @ fit.estimate[kept] / count, ""
+        if not note and clusters:
+            effective = min(effective_clusters(fit, codes)[kept].min() for codes in clusters)
+            note = REJECTS_TOO_OFTEN if wald_misses_level(count, df, effective) else ""
         p_value = special.fdtrc(count, df, statistic)
         rows.append(
             {"setting": setting, "statistic": statistic, "df1": count, "df2": df, "p_value": p_value, "note": note}
@@ -119,13 +96,15 @@ def _interacted_fits(ratings: Ratings) -> Iterator[tuple[str, Fit]]:
     if count * len(ratings.terms) > 4 * MAX_EFFECTS:
         raise InputError(f"{ratings.layout.by} has {count:,} subgroups, which makes over {4 * MAX_EFFECTS:,} effects.")
     for setting, cells in ratings.settings():
-        x = ratings.terms.regressors(cells.levels)
+        x = ratings.terms.regressors(cells)
         interactions = [x * (cells.subgroup == code)[:, None] for code in range(1, count)]
         contrasts = np.kron(np.eye(count)[1:], ratings.terms.contrasts)
-        yield setting, regress(cells, np.hstack([x, *interactions]), combine([cells.model, cells.subgroup]), contrasts)
+        yield setting, regress(cells, np.hstack([x, *interactions]), combine([cells.fixed, cells.subgroup]), contrasts)
 
 
 def _compared(ratings: Ratings) -> Compared:
     others, terms = len(ratings.subgroup.levels) - 1, ratings.terms
     level, subgroup = np.tile(terms.level, others), np.repeat(np.arange(1, others + 1), len(terms))
-    return Compared(np.tile(terms.attribute, others), (level, 0 * level), (subgroup, 0 * subgroup))
+    return Compared(
+        np.tile(terms.attribute, others), (level, 0 * level), (subgroup, 0 * subgroup), np.tile(terms.is_slope, others)
+    )

@@ -1,6 +1,6 @@
 """The one shape of every result: labels, then an estimate with its error, interval and p-value."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,16 @@ def stack(blocks: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
             for name in (blocks[0] if blocks else ())
         }
     )
+
+
+def keys_of(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """The columns that name a row, with `subgroup` after `setting` if the table has subgroups."""
+    return [names[0], "subgroup", *names[1:]] if "subgroup" in table else list(names)
+
+
+def check_result(table: Any, columns: Sequence[str], name: str, maker: str) -> None:
+    if lacking := [column for column in columns if column not in getattr(table, "columns", ())]:
+        raise InputError(f"{name} takes the table that {maker} returns, and this has no column {lacking[0]!r}.")
 
 
 def t_quantile(df: Any, probability: float) -> Any:

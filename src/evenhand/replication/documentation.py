@@ -125,14 +125,24 @@ def _attribute_rows(study: Study) -> str:
 
 def _r_script(package: Package, dataset: str) -> str:
     ratings = package.results.source.ratings
-    is_plain = package.results.correction == "paper" and not (ratings.samples or ratings.pooled)
-    blocks = [", ".join(json.dumps(ratings.attributes[i].name) for i in block) for block in ratings.terms.blocks]
+    layout = ratings.layout
+    has_own_errors = ratings.samples or ratings.pooled or (ratings.copying.any() and not ratings.clusters)
+    is_plain = package.results.correction == "paper" and not (has_own_errors or layout.fixed_models or layout.transform)
+    slopes = [factor.name for factor in (*ratings.attributes, *ratings.covariates) if factor.values is not None]
+    blocks = [[ratings.attributes[position].name for position in block] for block in ratings.terms.blocks]
     facts = {
         "DATASET": json.dumps(dataset),
-        "BLOCKS": ", ".join(f"c({b})" for b in blocks),
+        "BLOCKS": ", ".join(map(_r_vector, [*blocks, *([name] for name in layout.covariates)])),
         "ERRORS": str(is_plain).upper(),
+        "SLOPES": _r_vector(slopes),
+        "FIXED": _r_vector(["model", layout.match] if layout.match else ["model"]),
+        "TRANSFORM": json.dumps("logistic" if ratings.is_logistic else layout.transform or "none"),
     }
-    return re.sub(r"<(DATASET|BLOCKS|ERRORS)>", lambda match: facts[match[1]], template("pooled.R"))
+    return re.sub(r"<([A-Z]+)>", lambda match: facts[match[1]], template("pooled.R"))
+
+
+def _r_vector(names: list[str]) -> str:
+    return f"c({', '.join(map(json.dumps, names))})"
 
 
 def _exhibits(package: Package) -> str:

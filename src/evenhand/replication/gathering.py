@@ -1,10 +1,10 @@
 """What a replication package takes from the author's project and from this environment."""
 
-import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -14,45 +14,74 @@ from evenhand.reporting.project import CONFIG_FILE, read_config
 
 MAX_PROJECT_BYTES = 1_000_000_000
 
-_MADE_AGAIN = re.compile(r"_output|_cache|_freeze|_site|__pycache__|node_modules|build|.*(\.egg-info|_files|-audit)")
+_MADE_AGAIN = re.compile(r"_output|_cache|_freeze|_site|node_modules|build|.*(\.egg-info|_files|-audit)")
 _NEVER_PACKED = re.compile(r".*\.(zip|pyc|quarto_ipynb\w*|pem|key|env)|_environment.*")
+_UNREMARKABLE = ("__pycache__", ".lock")
 _IMPORT = re.compile(rb"^\s*(?:from|import)\s+(\w+)", re.M)
 
 
-def project_contents(root: Path, out: Path) -> dict[str, bytes]:
+class Gathered(NamedTuple):
+    files: dict[str, bytes]
+    #: From each file or folder that was passed over to the reason.
+    left_out: dict[str, str]
+
+
+def project_contents(root: Path, out: Path) -> Gathered:
     """Its files, without hidden ones, environments, outputs, and what `evenhand: exclude:` names."""
-    excluded = [out.resolve(), *(root / name for name in (read_config(root).get("evenhand") or {}).get("exclude", []))]
-    paths = []
-    for place, folders, names in os.walk(root):
-        folder = Path(place)
-        folders[:] = [
-            name
-            for name in folders
-            if not (name[0] == "." or _MADE_AGAIN.fullmatch(name) or folder / name in excluded)
-            and not any((folder / name / mark).exists() for mark in ("pyvenv.cfg", "conda-meta"))
-        ]
-        paths += [folder / name for name in names if name[0] != "." and not _NEVER_PACKED.fullmatch(name)]
-    paths = [path for path in paths if path not in excluded and path.is_file()]
+    excluded = [root / name for name in (read_config(root).get("evenhand") or {}).get("exclude", [])]
+
+    def objection(path: Path) -> str | None:
+        if path in excluded:
+            return f"excluded in {CONFIG_FILE}"
+        if path.is_dir() and _MADE_AGAIN.fullmatch(path.name):
+            return "taken for output that is made again"
+        if any((path / mark).exists() for mark in ("pyvenv.cfg", "conda-meta")):
+            return "an environment"
+        if path.is_file() and _NEVER_PACKED.fullmatch(path.name):
+            return "an archive, a scratch file or a file of keys"
+        return None
+
+    return _gather(root, objection, out.resolve())
+
+
+def folder_contents(directory: Path) -> Gathered:
+    return _gather(directory.resolve(), lambda path: None, None)
+
+
+def _gather(root: Path, objection: Callable[[Path], str | None], out: Path | None) -> Gathered:
+    paths, left_out, waiting = [], {}, [root]
+    for folder in waiting:
+        for path in sorted(folder.iterdir()):
+            if path == out or path.name in _UNREMARKABLE:
+                continue
+            if reason := _general_objection(path, root) or objection(path):
+                left_out[path.relative_to(root).as_posix() + ("/" if path.is_dir() else "")] = reason
+            elif path.is_dir():
+                waiting.append(path)
+            else:
+                paths.append(path)
     if sum(path.stat().st_size for path in paths) > MAX_PROJECT_BYTES:
         raise InputError(
             f"{root} holds over {MAX_PROJECT_BYTES:,} bytes. List what to leave out under `evenhand: exclude:` "
             f"in {CONFIG_FILE}."
         )
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    return Gathered({path.relative_to(root).as_posix(): path.read_bytes() for path in paths}, left_out)
 
 
-def refuse_keys(files: Mapping[str, bytes], variables: Iterable[str]) -> None:
-    for variable in variables:
-        key = os.environ.get(variable, "").strip().encode()
-        if holder := next((name for name, content in files.items() if len(key) > 8 and key in content), None):
-            raise InputError(f"{holder} holds the key in {variable}, so nothing was packed. Take it out of the file.")
-
-
-def folder_contents(directory: Path) -> Iterator[tuple[str, bytes]]:
-    for path in directory.rglob("*"):
-        relative = path.relative_to(directory)
-        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in relative.parts):
-            yield relative.as_posix(), path.read_bytes()
+def _general_objection(path: Path, root: Path) -> str | None:
+    if path.name.startswith("."):
+        return "hidden"
+    if not (path.is_file() or path.is_dir()):
+        return "a broken link, or no plain file"
+    if not path.is_symlink():
+        return None
+    target = path.resolve()
+    if not target.is_relative_to(root):
+        return "a link to outside the project"
+    is_private = any(part.startswith(".") or _NEVER_PACKED.fullmatch(part) for part in target.relative_to(root).parts)
+    if is_private or path.is_dir():
+        return "a link to a folder, or to a file that is left out"
+    return None
 
 
 def pinned_versions(project: Mapping[str, bytes]) -> str:

@@ -5,12 +5,13 @@ import hashlib
 import os
 import pickle
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from evenhand._errors import InputError
+from evenhand._errors import DataWarning, InputError
 from evenhand.study.files import sha256
 
 CACHE_FOLDER = "_cache"
@@ -25,13 +26,14 @@ T = TypeVar("T")
 def cached(*inputs: str | Path) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Keep a function's result under `_cache/`, since Quarto runs a manuscript once for each format.
 
-    The result is computed again when any byte of `inputs` or of evenhand changes, and always in an audit.
+    The result is computed again when any byte of `inputs` or of evenhand changes, and always in an audit. So it is
+    when an argument changes, or the function's code, or any value or function of yours that it uses.
 
     Args:
-        inputs: Every file or folder that the result depends on: the data, and the code, the function's own included.
+        inputs: Every file or folder that the function reads. Links to folders are followed.
 
     Returns:
-        A decorator, for a function whose arguments are plain values and whose result can be pickled.
+        A decorator, for a function whose arguments and result can be pickled.
 
     Examples:
         >>> @eh.cached("data/open-models")
@@ -44,9 +46,18 @@ def cached(*inputs: str | Path) -> Callable[[Callable[P, T]], Callable[P, T]]:
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
         @functools.wraps(function)
         def run(*arguments: P.args, **options: P.kwargs) -> T:
-            call = repr((function.__module__, function.__qualname__, arguments, options))
-            name = hashlib.sha256(call.encode()).hexdigest()[:12]
-            path = Path(CACHE_FOLDER) / f"{name}-{fingerprint(map(Path, inputs), function.__code__.co_code)}.pickle"
+            from evenhand.reporting.dependencies import call_hash  # loads joblib
+
+            try:
+                name = call_hash(function.__module__, function.__qualname__, arguments, options)[:12]
+                state = call_hash(function, arguments, options)
+            except (pickle.PicklingError, TypeError, AttributeError, ValueError, RecursionError) as error:
+                message = (
+                    f"{function.__qualname__} is not cached, since what it uses cannot be hashed ({str(error)[:200]})."
+                )
+                warnings.warn(message, DataWarning, stacklevel=2)
+                return function(*arguments, **options)
+            path = Path(CACHE_FOLDER) / f"{name}-{fingerprint(map(Path, inputs), state)}.pickle"
             if path.is_file() and not os.environ.get(NO_CACHE):
                 return pickle.loads(path.read_bytes())
             result = function(*arguments, **options)
@@ -73,12 +84,21 @@ def _code_fingerprint() -> str:
 
 
 def _digest(inputs: Iterable[Path], detail: object) -> str:
-    files = [(path.name, sha256(path)) for root in inputs for path in _files(root)]
+    files = [(path.relative_to(root).as_posix(), sha256(path)) for root in inputs for path in _files(root)]
     return hashlib.sha256(repr((detail, files)).encode()).hexdigest()[:16]
 
 
 def _files(root: Path) -> Iterator[Path]:
     if not root.exists():
         raise InputError(f"{root}: no such file or folder. Check the path, or run `evenhand collect` first.")
-    paths = sorted(root.rglob("*")) if root.is_dir() else [root]
-    return (path for path in paths if path.is_file() and path.suffix != ".pyc" and path.name != ".lock")
+    if root.is_file():
+        yield root
+    visited = set()
+    for place, folders, names in os.walk(root, followlinks=True):
+        # A link back to a folder above would never end.
+        visited.add(Path(place).resolve())
+        folders[:] = sorted(
+            name for name in folders if name != CACHE_FOLDER and Path(place, name).resolve() not in visited
+        )
+        paths = (Path(place, name) for name in sorted(names))
+        yield from (path for path in paths if path.is_file() and path.suffix != ".pyc" and path.name != ".lock")

@@ -101,7 +101,9 @@ def _project_files(metadata: Mapping[str, Any], link: Mapping[str, Any], source:
         "metadata-files": ["manuscript/formats.yml"],
         **({"evenhand": dict(link)} if link else {}),
     }
-    text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True) + _LINK_HELP * (not link)
+    text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+    if not link:
+        text += _LINK_HELP
     assets = {
         f"manuscript/{name}": (TEMPLATE / name).read_bytes() for name in ("formats.yml", "print.typ", "abstract.lua")
     }

@@ -1,12 +1,13 @@
 """Small helpers with which a manuscript's sentences print their results."""
 
 import io
-import math
+import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from evenhand._errors import CheckFailed, InputError, suggestion
 from evenhand.reporting.ledger import NUMBER_WORDS, decimal, escape
+from evenhand.reporting.whereabouts import whereabouts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,7 +71,7 @@ def direction(value: float, up: str = "higher", down: str = "lower") -> str:
         ('lower', 'more')
     """
     if not _known(value):
-        raise CheckFailed(f"A sentence calls a difference of zero {up} or {down}. Reword it.")
+        raise CheckFailed(f"A sentence calls a difference of zero {up} or {down}. Reword it.{whereabouts()}")
     return up if value > 0 else down
 
 
@@ -80,13 +81,18 @@ def interval(row: Mapping[str, Any], digits: int = 2, *, directed: bool = False)
     Args:
         row: A result's row, such as `pick` gives, with `estimate`, `conf_low` and `conf_high`.
         digits: The decimal places.
-        directed: Agree in sign with `magnitude` and `direction`, so that "6.37 lower" has "5.60 to 7.14".
+        directed: Agree in sign with `magnitude` and `direction`, so that "6.37 lower" has "5.60 to 7.14". An
+            interval that holds zero says of each end which way it lies.
 
     Examples:
         >>> row = {"estimate": -6.37, "conf_low": -7.14, "conf_high": -5.6}
         >>> eh.interval(row), eh.interval(row, directed=True)
         ('−7.14 to −5.60', '5.60 to 7.14')
+        >>> eh.interval({"estimate": -0.1, "conf_low": -0.4, "conf_high": 0.2}, directed=True)
+        '0.40 lower to 0.20 higher'
     """
+    if directed and _known(row["conf_low"]) < 0 < _known(row["conf_high"]):
+        return f"{magnitude(row['conf_low'], digits)} lower to {number(row['conf_high'], digits)} higher"
     sign = -1 if directed and row["estimate"] < 0 else 1
     low, high = sorted(sign * _known(row[end]) for end in ("conf_low", "conf_high"))
     return f"{number(low, digits)} to {number(high, digits)}"
@@ -134,7 +140,7 @@ def count(value: float, noun: str = "", plural: str | None = None) -> str:
         ('one model', 'no studies', '4,800 ratings', 'none')
     """
     if _known(value) != int(value) or value < 0:
-        raise InputError(f"{value} is not a count. Print it with `number`.")
+        raise InputError(f"{value} is not a count. Print it with `number`.{whereabouts()}")
     word = NUMBER_WORDS[int(value)] if 0 < value <= 10 else number(value, 0) if value else "no" if noun else "none"
     return f"{word} {noun if value == 1 else plural or noun + 's'}" if noun else word
 
@@ -170,15 +176,20 @@ def pick(table: "pd.DataFrame", **names: Any) -> "pd.Series":
     """
     for column, value in names.items():
         if column not in table:
-            raise InputError(f"pick: no column {column!r}. {suggestion(column, map(str, table.columns))}")
+            raise InputError(
+                f"pick: no column {column!r}. {suggestion(column, map(str, table.columns))}{whereabouts()}"
+            )
         if not (rows := table[column] == value).any():
-            raise InputError(f"pick: no row has {column} {value!r}. {suggestion(str(value), map(str, table[column]))}")
+            hint = suggestion(str(value), map(str, table[column]))
+            raise InputError(f"pick: no row has {column} {value!r}. {hint}{whereabouts()}")
         table = table[rows]
     if len(table) != 1:
         differing = [
             str(name) for name, column in table.select_dtypes(exclude="number").items() if column.nunique() > 1
         ]
-        raise InputError(f"pick: {len(table)} rows fit {names}. Also name one of: {', '.join(differing)}.")
+        raise InputError(
+            f"pick: {len(table)} rows fit {names}. Also name one of: {', '.join(differing)}.{whereabouts()}"
+        )
     return table.iloc[0]
 
 
@@ -186,15 +197,18 @@ def require(holds: Any, sentence: str) -> None:
     """Stop the render, naming the sentence, unless the data bear it out. Call it in a code cell.
 
     Args:
-        holds: A truth value, or several, such as a column of comparisons. None at all, or a missing one, fails.
+        holds: A truth value, or several, such as a column of comparisons. A number holds unless it is zero.
+            None at all, or a missing one, fails.
         sentence: The sentence as the manuscript has it.
 
     Examples:
         >>> eh.require(table["score"] > 0, "Every score is positive.")
     """
+    if isinstance(holds, str):
+        raise InputError("require takes the condition first, and then the sentence.")
     values = holds.to_numpy() if hasattr(holds, "to_numpy") else holds
     values = list(values.flat if hasattr(values, "flat") else values if isinstance(values, Iterable) else [values])
-    if not values or not all(str(value) == "True" for value in values):
+    if not values or any(_is_missing(value) or not value for value in values):
         raise CheckFailed(f"The data no longer bear out this sentence: {sentence}")
 
 
@@ -212,9 +226,11 @@ def markdown_table(table: "pd.DataFrame", digits: int = 2, *, widths: Sequence[i
     """
 
     def text(cell: Any) -> str:
-        if isinstance(cell, float):
-            return "" if math.isnan(cell) else number(cell, digits)
-        return number(cell, 0) if isinstance(cell, int) and not isinstance(cell, bool) else escape(str(cell or ""))
+        if not isinstance(cell, str) and _is_missing(cell):
+            return ""
+        if isinstance(cell, bool) or not isinstance(cell, numbers.Real):
+            return escape(str(cell))
+        return number(float(cell), 0 if isinstance(cell, numbers.Integral) else digits)
 
     columns = [[text(cell) for cell in column.tolist()] for _, column in table.items()]
     header, rule = [escape(str(name)) for name in table.columns], []
@@ -238,7 +254,7 @@ def picture(figure: "Figure", dpi: int = 250) -> Picture:
     """
     import matplotlib
 
-    from evenhand.reporting.plots import STYLE
+    from evenhand.reporting.panels import STYLE
 
     image = io.BytesIO()
     with matplotlib.rc_context(STYLE):
@@ -246,7 +262,11 @@ def picture(figure: "Figure", dpi: int = 250) -> Picture:
     return Picture(image.getvalue())
 
 
+def _is_missing(value: Any) -> bool:
+    return value is None or str(value) in ("nan", "<NA>", "NaT", "--")
+
+
 def _known(value: float) -> float:
-    if value is None or str(value) in ("nan", "<NA>"):
-        raise CheckFailed("A sentence prints a result that the data do not give. Reword it.")
+    if _is_missing(value):
+        raise CheckFailed(f"A sentence prints a result that the data do not give. Reword it.{whereabouts()}")
     return float(value)

@@ -14,6 +14,8 @@ from evenhand.estimation.groups import Grouping
 from evenhand.reporting.ledger import NUMBER_WORDS, Claim, Paper, decimal
 from evenhand.reporting.prose import listing
 from evenhand.reporting.results import Origin, Results
+from evenhand.reporting.wording import wording_of
+from evenhand.tables.terms import PER_UNIT
 
 MISSING = "n/a"
 
@@ -30,12 +32,10 @@ _IDENTIFIERS = (
     "subgroup",
     "table",
     "stimulus",
+    "kind",
+    "category",
+    "group",
 )
-_OUTCOMES = {
-    "yes_no": ("the chance of a yes was", ""),
-    "choice": ("the chance of being chosen was", ""),
-    "number": ("answers were", ""),
-}
 
 
 @dataclass(frozen=True)
@@ -81,17 +81,22 @@ def excludes_zero(row: Row) -> bool:
     return bool(row["conf_low"] > 0 or row["conf_high"] < 0)
 
 
+def _digits(span: float) -> int:
+    if span >= 10_000:
+        return 0
+    return 2 if span > 10 else 3 if span > 0.1 or not span else 2 - math.floor(math.log10(span))
+
+
 class Writer:
     def __init__(self, results: Results, edits: Results | None, paper: Paper) -> None:
         self.results, self.edits, self.paper = results, edits, paper
         self.source, self.ratings = results.source, results.source.ratings
         self.settings = self.ratings.setting.levels
-        span = float(np.ptp(self.ratings.layout.scale or self.ratings.outcome))
-        self.digits = 2 if span > 10 else 3 if span > 0.1 or not span else 2 - math.floor(math.log10(span))
-        kind = self.source.study.response.kind if self.source.study else "score"
+        self._digits = {setting: _digits(self.ratings.span(setting)) for setting in self.settings}
+        self.digits = max(self._digits.values())
         #: How a sentence names the outcome, and the unit that follows a difference in it.
-        self.outcome_was, self.unit = _OUTCOMES.get(kind, ("ratings were", " points"))
-        self.noun = "answer" if kind in _OUTCOMES else "rating"
+        self.outcome_was, self.unit, *_ = wording_of(self.source)
+        self.noun = "rating" if self.outcome_was == "ratings were" else "answer"
         #: The passage being written, which is the source of whatever it derives itself.
         self.current = ""
 
@@ -105,16 +110,32 @@ class Writer:
         results = self.edits if name.startswith("edits.") and self.edits else self.results
         frame = results[name.removeprefix("edits.")] if frame is None else frame
         naming = {*_IDENTIFIERS, *self.ratings.terms.labels["attribute"]}
-        identifiers = [column for column in frame.columns if column.removesuffix("_level") in naming]
+        naming -= {"kind"} if "control" in frame else set()
+        identifiers = [c for c in frame.columns if c.removesuffix("_level") in naming and c != "p_level"]
         function, is_exact = origin or results.origins[name.removeprefix("edits.")]
-        digits = self.digits + is_exact
+
+        def digits(cells: dict[str, Any]) -> int:
+            own = self._digits.get(cells.get("setting", ""), self.digits) + is_exact
+            # A slope is a small part of what the attribute does over its range.
+            return own + max(0, math.floor(math.log10(self._range_of(cells))))
 
         def key(cells: dict[str, Any]) -> str:
             return "/".join([name, *(str(cells[c]).replace("/", "//") for c in identifiers if cells[c] != "")])
 
         columns = {column: values.tolist() for column, values in frame.items()}
         records = (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
-        return [Row(key(cells), function, cells, digits) for cells in records if where.items() <= cells.items()]
+        return [Row(key(cells), function, cells, digits(cells)) for cells in records if where.items() <= cells.items()]
+
+    def _range_of(self, cells: Mapping[str, Any]) -> float:
+        factor = self.ratings.factors.get(cells.get("attribute", ""))
+        if factor is None or factor.values is None or cells.get("level") != PER_UNIT:
+            return 1.0
+        return float(np.ptp(factor.values))
+
+    def size(self, row: Row) -> float:
+        """An effect's size, in terms that can be compared between slopes and levels and between scales."""
+        span = self.ratings.span(row["setting"]) if self.ratings.scales_differ else 1
+        return float(abs(row["estimate"]) * self._range_of(row.cells) / (span or 1))
 
     # Numbers
 
@@ -160,6 +181,9 @@ class Writer:
             return MISSING
         if math.isinf(row[f"{prefix}_low"]) or math.isinf(row[f"{prefix}_high"]):
             return self.word(f"{row.key}/{prefix}", "unbounded", row.function)
+        if directed and row[f"{prefix}_low"] < 0 < row[f"{prefix}_high"]:
+            low = self.number(f"{row.key}/{prefix}_low/negated", -row[f"{prefix}_low"], row.digits, row.function)
+            return f"{low} lower to {self.cell(row, f'{prefix}_high')} higher"
         if directed and row["estimate"] < 0:
             ends = (f"{prefix}_high", f"{prefix}_low")
             return " to ".join(self.number(f"{row.key}/{e}/negated", -row[e], row.digits, row.function) for e in ends)
@@ -197,14 +221,22 @@ class Writer:
         return f"{size}{self.unit} {direction}"
 
     def compared(self, row: Row, place: str = "") -> str:
-        """For example "6.37 points lower (5.60 to 7.14)": the interval runs the way the word does."""
+        """For example "6.37 points lower (5.60 to 7.14)": the interval runs the way the word does.
+
+        An interval that holds zero says of each end which way it lies.
+        """
         return self.difference(row) + place + self.bracketed(row, directed=True)
 
     def contrast(self, row: Row) -> str:
         return f"{self.label(row['attribute'])}: {self.label(row['level'])}"
 
     def effect_name(self, row: Row) -> str:
-        return f"{self.label(row['level'])} against {self.label(row['reference'])}{self.within(row['setting'])}"
+        return self.term_name(row) + self.within(row["setting"])
+
+    def term_name(self, row: Row) -> str:
+        if not row["reference"]:
+            return f"each further unit of {self.label(row['attribute'])}"
+        return f"{self.label(row['level'])} against {self.label(row['reference'])}"
 
     def group_name(self, levels: Mapping[str, Any]) -> str:
         return " / ".join(levels[name] for name in self.group_columns)

@@ -25,7 +25,11 @@ def decode(data: bytes, name: object, encoding: str | None = None) -> str:
         raise InputError(f"no encoding {encoding!r}. Give --encoding a name such as utf-8 or cp1250.") from None
     found = UnicodeDammit(data, known_definite_encodings=stated, user_encodings=["utf-8", "cp1252"])
     text, used = found.unicode_markup, found.original_encoding or "utf-8"
-    if text is None or "\0" in text or (stated and codecs.lookup(used).name != stated[0]):
+    # Where those fail, the library goes on to guess, or to replace bytes. Neither result can be trusted.
+    is_asked_for = codecs.lookup(used).name.startswith(tuple(stated or ("utf", "cp1252")))
+    is_patched = found.contains_replacement_characters and bool(text)
+    has_other_mark = not stated and found.detector.sniffed_encoding not in (None, used)
+    if text is None or "\0" in text or is_patched or has_other_mark or not is_asked_for:
         raise InputError(
             f"it is not text in {encoding or 'a usual encoding'}. Save it as UTF-8, or name its encoding, "
             "as in --encoding utf-16-le."

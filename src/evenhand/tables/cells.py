@@ -4,7 +4,7 @@ These give the exact coefficients and robust errors, in balanced and unbalanced 
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,8 +25,13 @@ class Cells:
     subgroup: np.ndarray
     #: Whether the cell's rows are from repetition 2 and up.
     later: np.ndarray
-    #: One column of level codes for each attribute.
+    #: The cell's fixed effect: its model, or its matched set within the model.
+    fixed: np.ndarray
+    #: The cell's prompt, where some model's repetitions are copies of each other.
+    prompt: np.ndarray
+    #: One column of level codes for each attribute, and for each covariate.
     levels: np.ndarray
+    covariates: np.ndarray
     n: np.ndarray
     #: The weight of each of the cell's rows.
     weight: np.ndarray
@@ -36,6 +41,8 @@ class Cells:
     centre: float
     #: Differences up to this size are rounding error.
     noise: float
+    #: Whether the means are shares, to be fitted on the scale of log-odds.
+    is_logistic: bool = False
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Cells":
         return Cells(**{k: v[rows] if isinstance(v, np.ndarray) else v for k, v in vars(self).items()})  # type: ignore[arg-type]
@@ -88,41 +95,45 @@ def group_sums(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.array([np.bincount(codes, column) for column in np.asfortranarray(values).T]).T
 
 
+def cell_codes(
+    weights: np.ndarray | None, keys: Mapping[str, np.ndarray], blocks: Mapping[str, Sequence[np.ndarray]]
+) -> np.ndarray:
+    """Each row's cell. `keys` are the fields of `Cells` with one column of codes, and `blocks` those with several."""
+    columns = [keys["setting"], keys["model"], *blocks["clusters"], keys["subgroup"], keys["later"], keys["prompt"]]
+    columns += [keys["fixed"], *blocks["levels"], *blocks["wordings"], *blocks["covariates"]]
+    if weights is not None:
+        # A row's leverage depends on its weight, so rows of different weight cannot share a cell.
+        columns.append(np.unique(weights, return_inverse=True)[1])
+    return combine(columns)
+
+
 def reduce_rows(
     outcome: np.ndarray,
     weights: np.ndarray | None,
-    keys: Sequence[np.ndarray],
-    attributes: Sequence[np.ndarray],
-    clusters: Sequence[np.ndarray] = (),
-    wordings: Sequence[np.ndarray] = (),
+    keys: Mapping[str, np.ndarray],
+    blocks: Mapping[str, Sequence[np.ndarray]],
+    *,
+    is_logistic: bool = False,
 ) -> Cells:
-    """`keys` are the rows' setting, model, subgroup and later-repetition codes."""
-    # A row's leverage depends on its weight, so rows of different weight cannot share a cell.
-    weight_codes = [] if weights is None else [np.unique(weights, return_inverse=True)[1]]
-    cell = combine([*keys[:2], *clusters, *keys[2:], *attributes, *wordings, *weight_codes])
+    cell = cell_codes(weights, keys, blocks)
     first, n = representatives(cell), np.bincount(cell)
-    centre = float(outcome.min())
+    centre = 0.0 if is_logistic else float(outcome.min())
     centred = outcome - centre
     mean = np.bincount(cell, centred) / n
     spread = float(centred.max())
     centred -= mean[cell]
-    setting, model, subgroup, later = (key[first] for key in keys)
 
     def side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
         return np.array([codes[first] for codes in columns], dtype=np.intp).reshape(len(columns), len(first)).T
 
     return Cells(
-        setting=setting,
-        model=model,
-        clusters=side_by_side(clusters),
-        wordings=side_by_side(wordings),
-        subgroup=subgroup,
-        later=later.astype(bool),
-        levels=side_by_side(attributes),
+        **{name: codes[first] for name, codes in keys.items()},
+        **{name: side_by_side(columns) for name, columns in blocks.items()},
         n=n,
         weight=np.ones(len(n)) if weights is None else weights[first],
         mean=mean,
         squares=np.bincount(cell, centred * centred),
         centre=centre,
         noise=_RELATIVE_NOISE * spread + 4 * float(np.spacing(abs(centre))),
+        is_logistic=is_logistic,
     )

@@ -5,7 +5,7 @@ import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,12 +23,34 @@ class Factor:
     levels: list[str]
     #: -1 where the label is missing.
     codes: np.ndarray
+    #: The number that each level stands for, if the column enters the regression as a slope.
+    values: np.ndarray | None = None
+    #: The column within which its labels restart, if they do.
+    within: str | None = None
+
+    @classmethod
+    def whole(cls, rows: int) -> "Factor":
+        return cls("all", ["all"], np.zeros(rows, dtype=np.int8))
+
+    @property
+    def width(self) -> int:
+        """The number of its regressors."""
+        return len(self.levels) - 1 if self.values is None else 1
 
     def keep(self, rows: np.ndarray) -> "Factor":
         """The chosen rows, without the levels that they lack."""
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.levels)) > 0
-        return Factor(self.name, [self.levels[i] for i in np.flatnonzero(used)], (used.cumsum() - 1)[codes])
+        if used.all():
+            return replace(self, codes=codes)
+        levels = [self.levels[i] for i in np.flatnonzero(used)]
+        values = None if self.values is None else self.values[used]
+        return replace(self, levels=levels, codes=(used.cumsum() - 1)[codes], values=values)
+
+    def with_unknown(self) -> "Factor":
+        """With a last level for the missing labels."""
+        values = None if self.values is None else np.append(self.values, np.nan)
+        return Factor(self.name, [*self.levels, ""], np.where(self.codes < 0, len(self.levels), self.codes), values)
 
     def with_reference(self, level: str) -> "Factor":
         first = self.index(level)
@@ -37,6 +59,18 @@ class Factor:
 
     def index(self, level: object) -> int:
         return self.levels.index(find(label(level), self.levels, f"{self.name} has no level"))
+
+
+def numeric_factor(name: str, numbers: np.ndarray) -> Factor:
+    codes, values = pd.factorize(numbers, sort=True)
+    return Factor(name, [label(value) for value in values], codes, values)
+
+
+def is_nested(inner: Factor, outer: Factor) -> bool:
+    """Whether each level of `inner` occurs with one level of `outer`."""
+    partner = np.zeros(len(inner.levels), dtype=np.intp)
+    partner[inner.codes] = outer.codes
+    return bool((partner[inner.codes] == outer.codes).all())
 
 
 def _name_key(name: str) -> str:

@@ -15,6 +15,7 @@ from evenhand.study.files import decode
 from evenhand.tables import statistical
 from evenhand.tables.delimited import read_delimited
 from evenhand.tables.grid import MAX_TABLE_BYTES, with_header
+from evenhand.tables.json_tables import JSON_SUFFIXES, read_json
 from evenhand.tables.numbers import has_doubtful_points
 from evenhand.tables.sheets import read_sheet
 
@@ -33,14 +34,14 @@ def read_table(
     encoding: str | None = None,
     verbatim: bool = False,
 ) -> pd.DataFrame:
-    """Read CSV, TSV, Excel, OpenDocument, Parquet, Stata, SPSS or R data, with its labels intact.
+    """Read CSV, TSV, JSON, JSON Lines, Excel, OpenDocument, Parquet, Stata, SPSS or R data, with its labels intact.
 
     Args:
         path: The file.
         columns: Names that help to find the header. The first is the outcome, which stays a number even if
             its values have labels.
         sheet: The workbook's sheet, or the data frame in an .rda file.
-        encoding: That of a text file, unless it has a byte-order mark or is UTF-8 or Windows-1252.
+        encoding: That of the file's text, unless it has a byte-order mark or is UTF-8 or Windows-1252.
         verbatim: Keep line breaks and runs of spaces inside cells.
 
     Returns:
@@ -59,20 +60,31 @@ def read_table(
 
 
 def read_file(
-    path: Path, columns: Sequence[str], sheet: str | None, encoding: str | None, verbatim: bool = False
+    path: Path,
+    columns: Sequence[str],
+    sheet: str | None,
+    encoding: str | None,
+    verbatim: bool = False,
+    numeric: Sequence[str] = (),
 ) -> TableFile:
+    """The first of `columns`, and those in `numeric`, stay numbers even if their values have labels."""
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise InputError(f"the limit is {MAX_TABLE_BYTES:,} bytes. Keep only the columns you need, as Parquet.")
         with path.open("rb") as file:
             magic = file.read(16)
         if reader := statistical.reader_for(path, magic):
-            frame = reader(path, columns[:1], sheet)
+            frame = reader(statistical.Asked(path, [*columns[:1], *numeric], sheet, encoding))
             frame = frame.reset_index(drop=not any(frame.index.names))
             return TableFile(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)))
         if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return TableFile(with_header(*read_sheet(path, columns, sheet), verbatim))
-        cells, header, separator = read_delimited(decode(path.read_bytes(), path, encoding).encode(), columns)
+        if sheet:
+            raise InputError("it is a text file, which has no sheets. Leave out --sheet.")
+        text = decode(path.read_bytes(), path, encoding)
+        if path.suffix.lower() in JSON_SUFFIXES:
+            return TableFile(with_header(*read_json(text, columns), verbatim))
+        cells, header, separator = read_delimited(text.encode(), columns)
         return TableFile(with_header(cells, header, verbatim), separator == ";")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

@@ -26,6 +26,7 @@ def header_score(row: Sequence[Any], columns: Sequence[str]) -> tuple[int, int]:
 def with_header(cells: pd.DataFrame, header: Sequence[Any], verbatim: bool) -> pd.DataFrame:
     """Name the columns, put their labels in natural order, and drop empty rows and repeats of the header."""
     names = [text_of(name) for name in header]
+    cells = cells.iloc[_further_header_rows(cells, names) :]
     columns = [_categorical(cells[position], verbatim) for position in cells.columns]
     empty = np.logical_and.reduce([column == "" for column in columns])
     repeated = np.logical_and.reduce([column == name for column, name in zip(columns, names, strict=True)])
@@ -33,8 +34,20 @@ def with_header(cells: pd.DataFrame, header: Sequence[Any], verbatim: bool) -> p
     return table[~(empty | repeated)] if (empty | repeated).any() else table
 
 
+def _further_header_rows(cells: pd.DataFrame, names: Sequence[str]) -> int:
+    """Qualtrics puts each question's wording under its name, and in a text file an import id under that."""
+    top = [[text_of(cell) for cell in row] for row in cells.head(2).itertuples(index=False)]
+    for count, row in enumerate(top, 1):
+        if any(text.startswith('{"ImportId"') for text in row):
+            return count
+    worded = {("ResponseId", "Response ID"), ("StartDate", "Start Date")}
+    return 1 if top and worded & set(zip(names, top[0], strict=False)) else 0
+
+
 def _categorical(column: pd.Series, verbatim: bool) -> pd.Categorical:
     codes, values = factorize(column)
+    if not np.bincount(codes[codes >= 0], minlength=len(values)).all():  # the labels of header rows
+        codes, values = factorize(column.astype(object))
     texts = [*map(_whole_text if verbatim else text_of, values), ""]
     distinct = dict.fromkeys(texts if (codes < 0).any() else texts[:-1])
     ordered = list(distinct) if verbatim else sorted(distinct, key=lambda text: natural(fold(text)))

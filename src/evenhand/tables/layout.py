@@ -1,120 +1,93 @@
-"""Which column of a table plays which part."""
+"""Which column of a table plays which part. Each option of an analysis is declared here, and nowhere else."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypedDict
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from evenhand.tables.options import option, options_of
 
 if TYPE_CHECKING:
-    from evenhand.study.schema import Sampling, Study
+    from evenhand.study.schema import Sampling
 
 #: The column in which a dataset holds each answer's exact expectation.
 EXPECTED_SCORE = "expected_score"
+TRANSFORMS = ("log", "logit", "standardize")
 
-
-class Columns(TypedDict, total=False):
-    """The keyword arguments with which every verb describes its table. See `Layout`."""
-
-    reference: Mapping[str, str]
-    levels: Mapping[str, Sequence[str]]
-    setting: str | None
-    model: str | None
-    developer: str | None
-    cluster: str | Sequence[str] | None
-    weights: str | None
-    repetition: str | None
-    by: str | None
-    groups: Sequence[str]
-    focal: Mapping[str, str]
-    comparison: Mapping[str, str]
-    scale: Sequence[float] | None
-    decimal: str | None
-    missing: Sequence[str]
-    constraints: Sequence[str | Sequence[str]]
-    stimuli: Sequence[str]
-    wordings: Mapping[str, str]
-    task: str | None
-    position: str | None
-    exact: bool | None
+Scale = Sequence[float]
 
 
 @dataclass(frozen=True)
 class Layout:
-    outcome: str
-    attributes: Sequence[str]
-    #: The reference level of an attribute. Otherwise it is the first.
-    reference: Mapping[str, str] = field(default_factory=dict)
-    #: A column's levels in order; any other level is then an error.
-    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    #: Every estimate is made within each setting.
-    setting: str | None = None
-    #: Gives fixed effects, per-model results and, unless `cluster` is given, the clusters.
-    model: str | None = None
-    developer: str | None = None
-    cluster: str | Sequence[str] | None = None
-    weights: str | None = None
-    repetition: str | None = None
-    #: The subgroups.
-    by: str | None = None
-    #: The attributes whose combinations form the groups.
-    groups: Sequence[str] = ()
-    focal: Mapping[str, str] = field(default_factory=dict)
-    comparison: Mapping[str, str] = field(default_factory=dict)
-    scale: Sequence[float] | None = None
-    #: The decimal mark of numbers held as text, where they are ambiguous.
-    decimal: str | None = None
+    outcome: str = option("text", "COL", "The column of ratings or choices.")
+    attributes: Sequence[str] = option("names", "A,B", "The attribute columns.")
+    reference: Mapping[str, str] = option("pairs", "A=LEVEL", "An attribute's reference level.")
+    levels: Mapping[str, Sequence[str]] | None = option(
+        "object", "", "From a column to its levels in order. Any other level is then an error."
+    )
+    numeric: Sequence[str] = option("names", "A,B", "Attributes to estimate as a slope for each unit.")
+    covariates: Sequence[str] = option("names", "A,B", "Columns to adjust for, with no effect reported.")
+    transform: str | None = option("text", "NAME", "Analyse the outcome as log, logit or standardize.")
+    setting: str | None = option("text", "COL", "Estimate separately for each value of this column.")
+    model: str | None = option("text", "COL", "Gives fixed effects, results by model and the default clusters.")
+    fixed_models: bool = option("switch", "", "Conclude about these models alone, and do not cluster by model.")
+    developer: str | None = option("text", "COL", "Who made each model.")
+    cluster: Sequence[str] = option("names", "A,B", "The cluster columns, such as the respondent.")
+    stimuli: Sequence[str] = option("names", "A,B", "Columns that hold a sample, such as names, to cluster on.")
+    match: str | None = option("text", "COL", "The pair or set of matched rows. Effects are estimated within it.")
+    wordings: Mapping[str, str] | None = option("object", "", "From an attribute to the column of its wordings.")
+    task: str | None = option("text", "COL", "In a choice, the task that each profile was shown in.")
+    position: str | None = option("text", "COL", "In a choice, each profile's place in the prompt.")
+    constraints: Sequence[str | Sequence[str]] = option(
+        "repeated", "A:B", "Attributes whose levels cannot all occur together.", flag="constraint"
+    )
+    missing: Sequence[str] = option("repeated", "TEXT", "A label or number that means missing.")
+    status: str | None = option("text", "COL", "Says whether each reply was rated, declined or unread.")
+    by: str | None = option("text", "COL", "Estimate within each subgroup of this column.")
+    weights: str | None = option("text", "COL", "Survey weights.")
+    repetition: str | None = option("text", "COL", "The number of each repeated request.")
+    groups: Sequence[str] = option("names", "A,B", "The attributes whose combinations form the groups.")
+    focal: Mapping[str, str] = option("pairs", "A=LEVEL", "The focal group's level of an attribute.")
+    comparison: Mapping[str, str] = option("pairs", "A=LEVEL", "The same for the group that it is compared with.")
+    scale: Scale | Mapping[str, Scale] | None = option(
+        "object", "", "The lowest and highest outcome, or a dictionary of them by setting."
+    )
+    decimal: str | None = option("text", "MARK", "The decimal mark, if it is ambiguous.")
+    exact: bool | None = option("object", "", "Whether the outcome has no sampling error within a model.")
+
     #: Whether the file's form leaves it open that 1.234 is over a thousand.
     points_may_group: bool = False
-    #: Labels and numbers that mean missing.
-    missing: Sequence[str] = ()
-    #: Attributes whose levels cannot all occur together, as "A:B" or ("A", "B").
-    constraints: Sequence[str | Sequence[str]] = ()
     #: A study's own account of what cannot occur. Without it, that is whatever the table lacks.
     sampling: "Sampling | None" = None
-    #: Columns whose values are a sample, such as names. Every estimate is clustered on them.
-    stimuli: Sequence[str] = ()
-    #: For an attribute that is shown through a pool of wordings, the column that holds them.
-    wordings: Mapping[str, str] = field(default_factory=dict)
-    #: In a choice, the task that a row belongs to, and its place in the prompt.
-    task: str | None = None
-    position: str | None = None
-    #: Whether the outcome is free of sampling error within a model. By default only a dataset's own expectation is.
-    exact: bool | None = None
+    #: Whether a study numbered the tasks, so that a number is known to mean one task throughout.
+    tasks_are_numbered: bool = False
+
+    @property
+    def pools(self) -> Mapping[str, str]:
+        return self.wordings or {}
 
     @property
     def clusters(self) -> list[str]:
-        stated = [self.cluster] if isinstance(self.cluster, str) else list(self.cluster or ())
-        names = [*stated, None if any(stated) else self.model, *self.stimuli, self.task]
-        return list(dict.fromkeys(filter(None, names)))
+        first = list(self.cluster)
+        if self.model and not first and not self.fixed_models:
+            first = [self.model]
+        return list(dict.fromkeys(filter(None, [*first, self.match, *self.stimuli, self.task])))
+
+    @property
+    def effects(self) -> list[str]:
+        """The columns whose effects are reported."""
+        named = dict.fromkeys([*self.attributes, *self.numeric])
+        return [name for name in named if name != self.by and name not in self.covariates]
 
     @property
     def factors(self) -> list[str]:
-        """The columns of labels."""
-        roles = (self.setting, self.model, self.by, self.developer, self.position, *self.wordings.values())
-        return list(dict.fromkeys([*self.attributes, *filter(None, roles), *self.clusters]))
+        """The columns that are coded by their distinct values."""
+        roles = (self.setting, self.model, self.by, self.developer, self.position, *self.pools.values())
+        return list(dict.fromkeys([*self.effects, *self.covariates, *filter(None, roles), *self.clusters]))
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys([self.outcome, *self.factors, *filter(None, (self.weights, self.repetition))]))
+        others = filter(None, (self.weights, self.repetition, self.status))
+        return list(dict.fromkeys([self.outcome, *self.factors, *others]))
 
 
-def study_layout(study: "Study") -> Layout:
-    is_choice = bool(study.response.options)
-    return Layout(
-        outcome="score",
-        attributes=list(study.attributes),
-        levels={name: list(levels) for name, levels in study.attributes.items()} | {"setting": list(study.settings)},
-        setting="setting",
-        model="model",
-        developer="developer",
-        repetition="repetition",
-        groups=study.groups.attributes,
-        focal=study.groups.focal,
-        comparison=study.groups.comparison,
-        scale=study.scale,
-        constraints=study.constraints,
-        sampling=study.design if study.design.exclude else None,
-        stimuli=list(study.tables),
-        wordings={name: f"{name}_wording" for name in study.pooled_attributes},
-        task="task" if study.has_tasks else None,
-        position="position" if is_choice else None,
-    )
+LAYOUT_OPTIONS = options_of(Layout)

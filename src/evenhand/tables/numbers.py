@@ -34,6 +34,14 @@ def read_numbers(column: pd.Series, name: str, layout: Layout) -> np.ndarray:
     return numbers
 
 
+def are_numbers(column: pd.Series, layout: Layout) -> bool:
+    if pd.api.types.is_numeric_dtype(column.dtype):
+        return True
+    missing = set(map(fold, layout.missing))
+    texts = (_tidy(value) for value in factorize(column)[1] if fold(label(value)) not in missing)
+    return all(_NUMBER.fullmatch(re.sub("[.,]", "", text)) for text in texts if text)
+
+
 def has_doubtful_points(column: pd.Series) -> bool:
     texts = [_tidy(value) for value in factorize(column)[1]]
     return any(_is_grouped(text, ".") for text in texts) and _decimal_mark(texts) is None

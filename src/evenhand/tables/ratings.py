@@ -1,55 +1,103 @@
 """A ratings table, checked and coded once for every verb."""
 
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias, Unpack
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from evenhand._errors import DataWarning, InputError
-from evenhand.tables.cells import Cells, reduce_rows, representatives, runs
-from evenhand.tables.factors import Factor, encode, find
-from evenhand.tables.layout import EXPECTED_SCORE, Columns, Layout
-from evenhand.tables.numbers import read_numbers
-from evenhand.tables.terms import MAX_EFFECTS, Terms
+from evenhand.tables.cells import Cells, cell_codes, combine, reduce_rows, representatives, runs
+from evenhand.tables.factors import Factor, find, is_nested, matches
+from evenhand.tables.layout import EXPECTED_SCORE, Layout
+from evenhand.tables.terms import Terms
 
-MAX_CLUSTER_COLUMNS = 6
+#: A column with more different numbers than this is a measurement, and not a set of levels.
+MANY_VALUES = 10
+#: Settings whose outcomes differ in size by more than this are taken to be on different scales.
+_SAME_SCALE = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Ratings:
+    """A checked and coded table, as `prepare` returns it. Every verb takes it in place of a data frame."""
+
     frame: pd.DataFrame
     layout: Layout
+    #: The outcome as it is analysed, and as it was before any transform.
     outcome: np.ndarray
+    raw: np.ndarray
     weights: np.ndarray | None
     attributes: list[Factor]
     #: A part that the table lacks is a factor with the one level "all".
     setting: Factor
     model: Factor
     subgroup: Factor
-    #: Every column of labels, under its name in the layout.
+    #: Every coded column, under its name in the layout.
     factors: dict[str, Factor]
     #: The positions in `frame` of the rows that are analysed, as a mask.
     kept: np.ndarray
     #: The developer of each model.
     developers: list[str]
     later: np.ndarray
+    #: Whether a yes-or-no outcome is fitted by logistic regression.
+    is_logistic: bool
     dropped: dict[str, int]
     notes: list[str]
 
+    def __repr__(self) -> str:
+        names = ", ".join(factor.name for factor in self.attributes)
+        return f"<Ratings: {len(self.outcome):,} rows of {self.layout.outcome} by {names}>"
+
     @cached_property
     def cells(self) -> Cells:
-        keys = [self.setting.codes, self.model.codes, self.subgroup.codes, self.later]
-        columns = (self.attributes, self.clusters, [self.factors[self.layout.wordings[name]] for name in self.pooled])
-        return reduce_rows(self.outcome, self.weights, keys, *([f.codes for f in factors] for factors in columns))
+        return reduce_rows(self.outcome, self.weights, *self._cell_keys(), is_logistic=self.is_logistic)
+
+    @property
+    def cell_of_rows(self) -> np.ndarray:
+        return cell_codes(self.weights, *self._cell_keys())
+
+    def _cell_keys(self) -> tuple[dict[str, np.ndarray], dict[str, list[np.ndarray]]]:
+        keys = {"setting": self.setting.codes, "model": self.model.codes, "subgroup": self.subgroup.codes}
+        keys |= {"later": self.later, "fixed": self.fixed_effects, "prompt": self.copied_prompts}
+        blocks = {
+            "clusters": self.clusters,
+            "levels": self.attributes,
+            "covariates": self.covariates,
+            "wordings": [self.factors[self.layout.pools[name]] for name in self.pooled],
+        }
+        return keys, {name: [factor.codes for factor in factors] for name, factors in blocks.items()}
+
+    @cached_property
+    def fixed_effects(self) -> np.ndarray:
+        """Each model has its own mean, and so has each matched set within a model."""
+        if not self.layout.match:
+            return self.model.codes
+        return combine([self.model.codes, self.factors[self.layout.match].codes])
+
+    @cached_property
+    def covariates(self) -> list[Factor]:
+        return [self.factors[name] for name in self.layout.covariates]
+
+    @cached_property
+    def by_level(self) -> list[int]:
+        """The positions of the attributes whose levels can be listed: all but slopes with many values."""
+        return [i for i, f in enumerate(self.attributes) if f.values is None or len(f.levels) <= MANY_VALUES]
 
     @cached_property
     def clusters(self) -> list[Factor]:
         """Each dimension in which there is something to cluster."""
-        return [self.factors[name] for name in self.layout.clusters if len(self.factors[name].levels) > 1]
+        layout = self.layout
+        named = [self.factors[name] for name in layout.clusters if len(self.factors[name].levels) > 1]
+        return [factor for factor in named if not any(self._holds(outer, factor) for outer in named)]
+
+    def _holds(self, outer: Factor, inner: Factor) -> bool:
+        """A respondent's cluster already holds their tasks, and a pair's its rows. To add them would count twice."""
+        layout = self.layout
+        holds_tasks = inner.name == layout.task and outer.name in layout.cluster and outer is not self.model
+        holds_rows = outer.name == layout.match and inner.name in (*layout.stimuli, layout.task)
+        return outer is not inner and (holds_tasks or holds_rows) and is_nested(inner, outer)
 
     @property
     def clustered_by_model(self) -> bool:
@@ -58,12 +106,46 @@ class Ratings:
     @cached_property
     def samples(self) -> list[int]:
         """The dimensions that even one model's effects must allow for, as positions in `clusters`."""
-        is_stated = len(self.clusters) > 1 or self.layout.stimuli or self.layout.task
-        return [i for i, factor in enumerate(self.clusters) if is_stated and factor is not self.model]
+        return [index for index, factor in enumerate(self.clusters) if not is_nested(self.model, factor)]
+
+    @property
+    def has_stimuli(self) -> bool:
+        """Whether the models all met one sample of names, tasks or the like, whose error they then share."""
+        layout = self.layout
+        return bool(self.samples and (len(self.clusters) > 1 or layout.stimuli or layout.task or layout.match))
 
     @cached_property
     def pooled(self) -> list[str]:
-        return [factor.name for factor in self.attributes if factor.name in self.layout.wordings]
+        return [factor.name for factor in self.attributes if factor.name in self.layout.pools]
+
+    @cached_property
+    def prompts(self) -> np.ndarray:
+        """Rows with one code are one model's repetitions of one prompt."""
+        columns = [factor.codes for factor in self.factors.values()]
+        if "prompt_sha256" in self.frame.columns:
+            columns.append(pd.factorize(self.column("prompt_sha256"), use_na_sentinel=False)[0])
+        return combine([self.setting.codes, self.model.codes, *columns])
+
+    @cached_property
+    def copying(self) -> np.ndarray:
+        """Settings by models: whether answers differ between prompts, and every repetition of one is the same."""
+        shape = (len(self.setting.levels), len(self.model.levels))
+        if self.is_exact or self.samples:
+            return np.zeros(shape, dtype=bool)
+        unit = np.ravel_multi_index((self.setting.codes, self.model.codes), shape)
+        rows = np.arange(len(unit))
+        partner = representatives(self.prompts)[self.prompts]
+
+        def anywhere(flags: np.ndarray) -> np.ndarray:
+            return np.bincount(unit[flags], minlength=shape[0] * shape[1]).reshape(shape) > 0
+
+        varies = anywhere(self.outcome != self.outcome[representatives(unit)[unit]])
+        return varies & anywhere(partner != rows) & ~anywhere(self.outcome != self.outcome[partner])
+
+    @cached_property
+    def copied_prompts(self) -> np.ndarray:
+        """Each row's prompt, if any model's repetitions are copies. Otherwise nothing needs telling apart."""
+        return self.prompts if self.copying.any() else np.zeros(len(self.outcome), dtype=np.int8)
 
     @property
     def is_exact(self) -> bool:
@@ -71,12 +153,40 @@ class Ratings:
 
     @cached_property
     def terms(self) -> Terms:
-        return Terms(self.attributes, self.layout)
+        return Terms(self.attributes, self.covariates, self.layout)
+
+    def stated_scale(self, setting: str) -> tuple[float, float] | None:
+        """The ends of the analysed outcome's scale, where they are known."""
+        scale = self.layout.scale
+        ends = scale.get(setting) if isinstance(scale, Mapping) else scale
+        is_transformed = self.layout.transform and not self.is_logistic
+        return (ends[0], ends[1]) if ends and not is_transformed else None
+
+    @cached_property
+    def scales_differ(self) -> bool:
+        """Whether the settings' outcomes cannot be pooled or drawn on one axis, as a bicycle's and a house's price."""
+        if len({self.stated_scale(setting) for setting in self.setting.levels}) > 1:
+            return True
+        if self.layout.transform or len(self.setting.levels) == 1:
+            return False
+        sizes = pd.Series(np.abs(self.outcome)).groupby(self.setting.codes).max().clip(lower=1)
+        return bool(sizes.max() > _SAME_SCALE * sizes.min())
+
+    def span(self, setting: str) -> float:
+        """The length of a setting's scale: as stated, or else as seen."""
+        stated = self.stated_scale(setting)
+        shares_one_scale = len({self.stated_scale(name) for name in self.setting.levels}) == 1
+        if self.scales_differ and (shares_one_scale or not stated):
+            return float(np.ptp(self.outcome[self.setting.codes == self.setting.levels.index(setting)]))
+        return float(np.ptp(stated or self.outcome))
 
     def column(self, name: str) -> pd.Series:
         """The analysed rows of one of the table's own columns."""
+        return self.frame.iloc[:, self._position(name)][self.kept]
+
+    def _position(self, name: str) -> int:
         headers = [str(header) for header in self.frame.columns]
-        return self.frame.iloc[:, headers.index(find(name.strip(), headers, "no column"))][self.kept]
+        return headers.index(find(name.strip(), headers, "no column"))
 
     def settings(self) -> Iterator[tuple[str, Cells]]:
         for code, rows in runs(self.cells.setting):
@@ -91,159 +201,45 @@ class Ratings:
             for code in np.unique(cells.subgroup):
                 yield ({"setting": setting, "subgroup": self.subgroup.levels[code]}, cells[cells.subgroup == code])
 
+    def within_subgroup(self, code: int) -> "Ratings":
+        part = self.where(self.subgroup.codes == code)
+        scope = pd.factorize(self.frame.iloc[:, self._position(self.layout.by or "")].astype(object))[0]
+        # Rows without an answer belong to the subgroup too, and whatever codes the table again needs them.
+        rows = np.isin(scope, scope[part.kept])
+        reference = {name: level for name, level in self.layout.reference.items() if not self.is_subgroup(name)}
+        layout = replace(self.layout, by=None, attributes=self.layout.effects, reference=reference)
+        return replace(part, frame=self.frame[rows], kept=part.kept[rows], layout=layout)
+
+    def is_subgroup(self, name: str) -> bool:
+        return bool(matches(name, [self.subgroup.name])) and self.subgroup.name in self.factors
+
+    def where(self, rows: np.ndarray) -> "Ratings":
+        """Some of the rows. The attributes keep all their levels, so that the references stay the same."""
+        effects = [factor.name for factor in self.attributes]
+        factors = {
+            name: replace(factor, codes=factor.codes[rows]) if name in effects else factor.keep(rows)
+            for name, factor in self.factors.items()
+        }
+        setting, model, subgroup = (
+            factors.get(name or "") or Factor.whole(int(rows.sum()))
+            for name in (self.layout.setting, self.layout.model, self.layout.by)
+        )
+        kept = self.kept.copy()
+        kept[kept] = rows
+        return replace(
+            self,
+            outcome=self.outcome[rows],
+            raw=self.raw[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            attributes=[factors[name] for name in effects],
+            setting=setting,
+            model=model,
+            subgroup=subgroup,
+            factors=factors,
+            kept=kept,
+            developers=[self.developers[code] for code in np.unique(self.model.codes[rows])],
+            later=self.later[rows],
+        )
+
 
 Table: TypeAlias = pd.DataFrame | Ratings
-
-
-def prepare(
-    data: Table, outcome: str | None = None, attributes: Sequence[str] | None = None, **columns: Unpack[Columns]
-) -> Ratings:
-    """Check and code a table. Pass the result to several verbs to do this work once.
-
-    Args:
-        data: A data frame with a row for each rated profile, or what `prepare` returns.
-        outcome: The column of ratings or choices.
-        attributes: The attribute columns.
-        columns: Any of these. `setting`: estimate within each of its values. `model`: fixed effects, results by
-            model, and the default clusters. `developer`, `repetition`, `weights` and `by` (subgroups): columns.
-            `cluster`: a column or a list. `stimuli`: columns that hold a sample, such as names, on which every
-            estimate is clustered. `wordings`: from an attribute to the column with its pool of wordings. `task` and
-            `position`: for choices. `reference`, `focal` and `comparison`: from attribute to level. `levels`: from
-            a column to its levels in order. `groups`: the attributes that form groups. `constraints`: each "A:B",
-            for levels that cannot all occur together. `missing`: labels or numbers that mean missing. `scale`: the
-            lowest and highest outcome. `decimal`: the decimal mark. `exact`: whether the outcome has no sampling
-            error within a model.
-
-    Returns:
-        The coded table, to pass to any verb in place of the data frame.
-
-    Examples:
-        >>> len(eh.prepare(table, "score", ["gender"], model="model").outcome)
-        12
-    """
-    attributes = attributes.split(",") if isinstance(attributes, str) else attributes
-    for name in ("missing", "constraints", "stimuli"):
-        if isinstance(columns.get(name), str):
-            columns[name] = [columns[name]]  # type: ignore[list-item]
-    if isinstance(data, Ratings):
-        if not (outcome or attributes or columns):
-            return data
-        layout = replace(data.layout, outcome=outcome or data.layout.outcome, **columns)
-        return code_table(data.frame, replace(layout, attributes=attributes or layout.attributes))
-    if not outcome or not attributes:
-        raise InputError("Name the outcome column and the attribute columns.")
-    ratings = code_table(data, Layout(outcome, attributes, **columns))
-    for note in ratings.notes:
-        warnings.warn(note, DataWarning, stacklevel=3)
-    return ratings
-
-
-def code_table(frame: pd.DataFrame, layout: Layout) -> Ratings:
-    headers = [str(name) for name in frame.columns]
-    positions = {name: headers.index(find(name.strip(), headers, "no column")) for name in layout.columns}
-    if len({positions[name] for name in (layout.outcome, *layout.attributes)}) <= len(layout.attributes):
-        raise InputError("The outcome and the attributes must all be different columns.")
-    if layout.developer and not layout.model:
-        raise InputError("--developer says who made each model, so give --model too.")
-    notes: list[str] = []
-
-    def numbers(name: str) -> np.ndarray:
-        return read_numbers(frame.iloc[:, positions[name]], name, layout)
-
-    factors = {
-        name: encode(frame.iloc[:, positions[name]], name, layout.levels.get(name), layout.missing, notes)
-        for name in layout.factors
-    }
-    outcome = numbers(layout.outcome)
-    weights = numbers(layout.weights) if layout.weights else None
-    later = numbers(layout.repetition) >= 2 if layout.repetition else np.zeros(len(frame), dtype=bool)
-    _check_ranges(frame, layout, outcome, weights)
-
-    gaps = {layout.outcome: np.isnan(outcome)} | {name: factor.codes < 0 for name, factor in factors.items()}
-    if weights is not None:
-        gaps["positive weight"] = ~(weights > 0)
-    kept, dropped = _complete_rows(gaps)
-    notes += [f"Dropped {count:,} of {len(frame):,} rows with no {name}." for name, count in dropped.items()]
-    if not kept.any():
-        raise InputError(f"No row is left to analyse. {' '.join(notes) or 'The table has no rows.'}")
-    if dropped:
-        outcome, later, weights = outcome[kept], later[kept], None if weights is None else weights[kept]
-    if (
-        dropped
-        or layout.levels
-        or layout.missing
-        or any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes)
-    ):
-        # A stated reference must not give way to the next level just because its rows are missing.
-        stated = set(layout.levels) & set(layout.attributes)
-        factors = {n: replace(f, codes=f.codes[kept]) if n in stated else f.keep(kept) for n, f in factors.items()}
-    for name, level in layout.reference.items():
-        name = find(name, [*layout.attributes, *filter(None, [layout.by])], "--reference: no attribute")
-        factors[name] = factors[name].with_reference(level)
-
-    whole = Factor("all", ["all"], np.zeros(len(outcome), dtype=np.int8))
-    model = factors.get(layout.model or "", whole)
-    if layout.cluster and len(factors[name := layout.clusters[0]].levels) < 2 and name != layout.model:
-        raise InputError(f"{name} has one value, so there is nothing to cluster. Choose another column.")
-    if len(layout.clusters) > MAX_CLUSTER_COLUMNS:
-        raise InputError(f"There are {len(layout.clusters)} cluster columns, and the limit is {MAX_CLUSTER_COLUMNS}.")
-    return Ratings(
-        frame=frame,
-        layout=layout,
-        outcome=outcome,
-        weights=weights,
-        attributes=_attributes([factors[name] for name in layout.attributes if name != layout.by]),
-        setting=factors.get(layout.setting or "", whole),
-        model=model,
-        factors=factors,
-        kept=kept,
-        subgroup=factors.get(layout.by or "", whole),
-        developers=_developers(model, factors[layout.developer]) if layout.developer else model.levels,
-        later=later,
-        dropped=dropped,
-        notes=notes,
-    )
-
-
-def _check_ranges(frame: pd.DataFrame, layout: Layout, outcome: np.ndarray, weights: np.ndarray | None) -> None:
-    if weights is not None and (negative := weights < 0).any():
-        raise InputError(f"row {frame.index[negative.argmax()]}: {layout.weights} is negative. Correct the weight.")
-    if layout.scale and (outside := (outcome < layout.scale[0] - 1e-6) | (outcome > layout.scale[1] + 1e-6)).any():
-        raise InputError(
-            f"row {frame.index[outside.argmax()]}: {layout.outcome} is {outcome[outside.argmax()]:g}, outside the "
-            f"scale of {layout.scale[0]:g} to {layout.scale[1]:g}. Correct the value or empty it."
-        )
-
-
-def _complete_rows(gaps: dict[str, np.ndarray]) -> tuple[np.ndarray, dict[str, int]]:
-    kept, dropped = np.ones(len(next(iter(gaps.values()))), dtype=bool), {}
-    for name, missing in gaps.items():
-        if count := int(np.count_nonzero(missing & kept)):
-            dropped[name] = count
-            kept &= ~missing
-    return kept, dropped
-
-
-def _attributes(factors: list[Factor]) -> list[Factor]:
-    if not factors:
-        raise InputError("Name at least one attribute other than the subgroup column.")
-    for factor in factors:
-        if len(factor.levels) < 2:
-            raise InputError(
-                f"{factor.name} is always {factor.levels[0]!r}, so it has no effect to estimate. Leave it out."
-            )
-    if (effects := sum(len(factor.levels) - 1 for factor in factors)) > MAX_EFFECTS:
-        widest = max(factors, key=lambda factor: len(factor.levels))
-        raise InputError(
-            f"The attributes have {effects:,} effects and the limit is {MAX_EFFECTS}. "
-            f"{widest.name} has {len(widest.levels):,} levels; group them or leave it out."
-        )
-    return factors
-
-
-def _developers(model: Factor, developer: Factor) -> list[str]:
-    codes = developer.codes[representatives(model.codes)]
-    if (disagrees := codes[model.codes] != developer.codes).any():
-        name = model.levels[model.codes[disagrees.argmax()]]
-        raise InputError(f"The model {name!r} has more than one {developer.name}. Give each model one.")
-    return [developer.levels[code] for code in codes]

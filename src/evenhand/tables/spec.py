@@ -1,35 +1,42 @@
 """How a command names its data. Light to import, so that a cached render need not load pandas."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evenhand._errors import InputError
+from evenhand.tables.layout import LAYOUT_OPTIONS
+from evenhand.tables.options import checked, option, options_of
 
-COLUMN_OPTIONS = (
-    "outcome", "attributes", "reference", "setting", "model", "developer", "cluster", "weights", "repetition",
-    "groups", "focal", "comparison", "scale", "decimal", "missing", "constraints", "stimuli", "wordings", "task",
-    "position", "exact",
-)  # fmt: skip
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: In the place of a path, for data that are in memory.
+IN_MEMORY = Path("the data frame")
 
 
 @dataclass(frozen=True)
 class DataSpec:
     data: Path
-    study: Path | None = None
-    #: A second frozen dataset, with variants and controls.
-    controls: Path | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    margin: float | None = None
+    study: Path | None = option("path", "STUDY", "The study file that describes a table.")
+    controls: Path | None = option("path", "DIR", "A frozen dataset of variants and controls.")
+    sheet: str | None = option("text", "NAME", "The sheet of a workbook, or the data frame in an .rda file.")
+    encoding: str | None = option("text", "NAME", "The encoding of the file's text.")
+    margin: float | None = option("number", "POINTS", "The largest negligible effect. [default: 1% of the scale]")
+    correction: str | None = option(
+        "text", "NAME", "paper, fixest, cregg or cr2. [default: paper, or cr2 with stimuli, pairs or tasks]"
+    )
+    #: The options of `Layout` that were given.
     columns: dict[str, Any] = field(default_factory=dict)
-    #: None for the one that suits the design.
-    correction: str | None = None
+    #: Subgroups are added to an analysis of the whole, so they stand apart from the other columns.
     by: str | None = None
+    frame: "pd.DataFrame | None" = field(default=None, compare=False)
 
     @property
     def is_frozen(self) -> bool:
-        return self.data.is_dir()
+        return self.frame is None and self.data.is_dir()
 
     @property
     def table(self) -> Path:
@@ -41,46 +48,48 @@ class DataSpec:
 
     @property
     def paths(self) -> list[Path]:
+        if self.frame is not None:
+            raise InputError("This needs its data in a file. Save the data frame, and give the path.")
         return [path for path in (self.data, self.study, self.controls) if path]
 
     @property
     def options(self) -> dict[str, Any]:
         """Everything but the paths, as `data_spec` takes it."""
-        options = {"sheet": self.sheet, "encoding": self.encoding, "margin": self.margin, **self.columns}
-        options |= {"correction": self.correction, "by": self.by}
-        return {name: value for name, value in options.items() if value}
+        own = {name: getattr(self, name) for name, declared in _OWN_OPTIONS.items() if declared.form != "path"}
+        return {name: value for name, value in (own | self.columns | {"by": self.by}).items() if value is not None}
 
 
-def data_spec(
-    data: str | Path,
-    *,
-    study: str | Path | None = None,
-    controls: str | Path | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    margin: float | None = None,
-    correction: str | None = None,
-    by: str | None = None,
-    **columns: Any,
-) -> DataSpec:
-    data = Path(data)
-    if not data.exists():
-        raise InputError(f"{data}: no such dataset or table. Check the path, or run `evenhand collect` first.")
-    if unknown := set(columns) - set(COLUMN_OPTIONS):
-        raise InputError(f"{min(unknown)!r} does not describe a table. Choose from {', '.join(COLUMN_OPTIONS)}.")
-    if study and data.is_dir():
-        raise InputError(f"{data}: a frozen dataset holds its own study. Leave out --study.")
-    if margin is not None and not margin > 0:
+_OWN_OPTIONS = options_of(DataSpec)
+DATA_OPTIONS = LAYOUT_OPTIONS | _OWN_OPTIONS
+
+
+def data_spec(data: "str | Path | pd.DataFrame", others: Iterable[str] = (), **options: Any) -> DataSpec:
+    """`others` are the caller's own arguments, to suggest for a misspelt one."""
+    given = {name: value for name, value in options.items() if value is not None or name not in DATA_OPTIONS}
+    given = checked(given, DATA_OPTIONS, others)
+    path, frame = _place(data)
+    own = {name: given.pop(name) for name in (*_OWN_OPTIONS, "by") if name in given}
+    for name in ("study", "controls"):
+        own[name] = Path(own[name]) if own.get(name) else None
+    columns = {name: value for name, value in given.items() if value or value is False}
+    spec = DataSpec(path, **own, columns=columns, frame=frame)
+    if spec.study and spec.is_frozen:
+        raise InputError(f"{path}: a frozen dataset holds its own study. Leave out --study.")
+    if spec.margin is not None and not spec.margin > 0:
         raise InputError("--margin: give a number above 0.")
-    if columns.get("decimal") not in (None, ".", ","):
-        raise InputError("--decimal: give a point or a comma.")
-    for name in ("attributes", "groups", "stimuli"):
-        if isinstance(columns.get(name), str):
-            columns[name] = [part.strip() for part in columns[name].split(",") if part.strip()]
-    for name in ("missing", "constraints"):
-        if isinstance(columns.get(name), str):
-            columns[name] = [columns[name]]
-    if isinstance(columns.get("cluster"), str) and "," in columns["cluster"]:
-        columns["cluster"] = [part.strip() for part in columns["cluster"].split(",") if part.strip()]
-    paths = (Path(path) if path else None for path in (study, controls))
-    return DataSpec(data, next(paths), next(paths), sheet, encoding, margin, columns, correction, by)
+    for name in ("sheet", "encoding"):
+        if own.get(name) and (frame is not None or spec.is_frozen):
+            raise InputError(f"--{name} says how to read a table's file, and {path} is none. Leave it out.")
+    return spec
+
+
+def _place(data: Any) -> tuple[Path, "pd.DataFrame | None"]:
+    if isinstance(data, str | os.PathLike):
+        if not Path(data).exists():
+            raise InputError(f"{data}: no such dataset or table. Check the path, or run `evenhand collect` first.")
+        return Path(data), None
+    import pandas as pd
+
+    if not isinstance(data, pd.DataFrame):
+        raise InputError(f"Give the data as a path or a pandas data frame, not as {type(data).__name__}.")
+    return IN_MEMORY, data

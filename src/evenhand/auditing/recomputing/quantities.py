@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from evenhand._errors import InputError
 from evenhand.estimation.amce import amce
 from evenhand.estimation.covariance import CORRECTIONS, Correction
-from evenhand.estimation.cr2 import TooLarge
 from evenhand.estimation.groups import Grouping
 from evenhand.estimation.marginal_means import mm
 from evenhand.estimation.ranks import rank_counts
@@ -48,10 +48,10 @@ class Quantities:
     def _corrected(self, correction: Correction) -> dict[Key, float]:
         try:
             tables = {
-                "effect": amce(self.ratings, correction=correction),
-                "level_mean": mm(self.ratings, correction=correction),
+                "effect": amce.quietly(self.ratings, correction=correction),
+                "level_mean": mm.quietly(self.ratings, correction=correction),
             }
-        except TooLarge:
+        except InputError:
             return {}
         return {
             key: value
@@ -67,7 +67,8 @@ class Quantities:
         results, term = self.results, ["setting", "attribute", "level"]
         yield from (((name,), value) for name, value in self._sizes().items())
         yield from _rows("effect", results["amce"], term, (*STATISTICS, "p_holm", "p_bh"))
-        yield from _rows("level_mean", results["marginal_means"], term, STATISTICS)
+        if "marginal_means" in results:
+            yield from _rows("level_mean", results["marginal_means"], term, STATISTICS)
         for column in ("mean", "sd", "share_at_top"):
             yield from _column(column, results["descriptives"], ["setting"], column)
         if "model_effects" in results:

@@ -2,14 +2,16 @@
 
 import pandas as pd
 
+from evenhand.estimation.marginal_means import NOT_COMPARABLE
 from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.ledger import short_names
-from evenhand.reporting.notes import declined_answers, few_stimuli_warning, forced_answer_warnings
+from evenhand.reporting.notes import forced_answer_warnings
 from evenhand.reporting.passages.effects import estimated, out_of
 from evenhand.reporting.prose import listing
-from evenhand.reporting.writer import Writer, passage, table
+from evenhand.reporting.writer import Writer, passage
 
-_MOST_STIMULI_LISTED = 200
+#: More rows than this belong in a file.
+MOST_STIMULI_LISTED = 24
 
 
 @passage("forced")
@@ -17,29 +19,17 @@ def forced(w: Writer) -> str:
     return " ".join(map(w.label, forced_answer_warnings(w.source)))
 
 
-@passage("declined")
-def declined(w: Writer) -> str:
-    uneven = listing(dict.fromkeys(row["attribute"] for row in w.rows("failures") if row["p_declined"] < ALPHA))
-    finding = f"differed detectably by {uneven}" if uneven else "did not differ detectably by any attribute"
-    return (
-        f"In {w.counted('declined/all', declined_answers(w.source), 'answer')} the model made no decision. These were "
-        f"not asked again, and the effects leave them out. Their rate {w.word('declined/uneven', finding)}."
-    )
-
-
-@passage("declined")
-def declined_table(w: Writer) -> str:
-    lines = (
-        [w.contrast(row), w.cell(row, "attempts", 0), w.cell(row, "declined", 0), w.p(row, "p_declined")]
-        for row in w.rows("failures")
-    )
-    return table(["Level", "Attempts", "Declined", "*p*"], lines, [7, 3, 3, 3], 1)
-
-
-@passage()
+@passage("means")
 def means_table(w: Writer) -> str:
     lines = ((row, [w.contrast(row), w.cell(row, "estimate"), w.interval(row)]) for row in w.rows("marginal_means"))
     return w.table_by_setting(["Level", "Mean", "Interval"], lines, [7, 3, 6])
+
+
+@passage("means")
+def means_caution(w: Writer) -> str:
+    if not w.results["marginal_means"]["note"].str.contains(NOT_COMPARABLE).any():
+        return ""
+    return "Some levels never occur together, so their means are not comparable."
 
 
 @passage("position")
@@ -84,22 +74,24 @@ def stimuli(w: Writer) -> str:
             f"The wordings of {listing(map(w.label, w.ratings.pooled))} are a sample, so those effects have CR2 "
             "errors that are clustered by wording too."
         )
-    warning = few_stimuli_warning(w.ratings, w.results.correction)
-    return " ".join([*parts, *([w.label(warning)] if warning else [])])
+    if layout.match:
+        parts.append(
+            f"Rows with one value of {w.label(layout.match)} are matched, and effects are estimated within them."
+        )
+    if not w.has("short_stimuli"):
+        parts.append("The appendix file `stimulus_means.csv` gives the mean of each stimulus.")
+    return " ".join(parts)
 
 
 @passage("stimuli")
 def stimuli_table(w: Writer) -> str:
-    means = w.results["stimulus_means"]
-    short = means[means.groupby("table")["table"].transform("size") <= _MOST_STIMULI_LISTED]
+    rows = w.rows("stimulus_means") if w.has("short_stimuli") else []
     lines = (
         (row, [*(w.label(row[name]) for name in ("stimulus", "group")), w.cell(row, "mean"), w.cell(row, "group_mean")])
-        for row in w.rows("stimulus_means", short)
+        for row in rows
     )
     text = w.table_by_setting(["Stimulus", "Group", "Own mean", "Group's mean"], lines, [5, 6, 3, 3], 2)
-    if too_long := [name for name in dict.fromkeys(means["table"]) if name not in set(short["table"])]:
-        text += f"\n\nThe rows of {listing(map(w.label, too_long))} are too many to list; `analyze` writes them."
-    return text
+    return text if rows else f"{text}\n\nThe rows are too many to list; `analyze` writes them."
 
 
 @passage("subgroups")

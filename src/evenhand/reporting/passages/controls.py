@@ -31,7 +31,11 @@ def edit_rows(w: Writer, name: str, **where: Any) -> list[Row]:
 def _which(w: Writer, key: str, rows: Sequence[Row], flags: Sequence[bool]) -> str:
     """For example "2 of the 5 effects (old and degree)"."""
     several = len(edits_of(w)[1].settings) > 1
-    names = [row["level"] + f" in {row['setting']}" * several for row, flag in zip(rows, flags, strict=True) if flag]
+    names = [
+        f"{row['level']} in {row['setting']}" if several else row["level"]
+        for row, flag in zip(rows, flags, strict=True)
+        if flag
+    ]
     named = (
         f" ({w.word(f'{key}/which', listing(names))})"
         if 0 < len(names) < len(rows) and len(names) <= _MOST_EFFECTS_NAMED
@@ -202,8 +206,10 @@ def yardsticks_table(w: Writer) -> str:
         else {}
     )
     header = ["Level", "Effect"]
-    header += ["Beyond placebo", "Models beyond own placebo", "Share of positive control"] * w.has("controls")
-    header += ["Sign kept", "Models keeping sign", "*p*, variants"] * w.has("variants")
+    if w.has("controls"):
+        header += ["Beyond placebo", "Models beyond own placebo", "Share of positive control"]
+    if w.has("variants"):
+        header += ["Sign kept", "Models keeping sign", "*p*, variants"]
     lines = []
     for row in edit_rows(w, "effects_against_controls"):
         line = [w.contrast(row) + edit_place(w, row), w.cell(row, "estimate")]

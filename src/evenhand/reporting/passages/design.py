@@ -1,9 +1,10 @@
 """What was asked, of whom, and how it was analysed."""
 
 import math
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from evenhand.estimation.crosscheck import TOLERANCE
+from evenhand.estimation.crosscheck import LOGISTIC_TOLERANCE, TOLERANCE
 from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.prose import listing
 from evenhand.reporting.results import example_of
@@ -46,7 +47,7 @@ def models(w: Writer) -> str:
 @passage("clusters")
 def clusters(w: Writer) -> str:
     return listing(
-        f"{w.counted('design/clusters' + f'/{factor.name}' * bool(index), len(factor.levels), 'cluster')} "
+        f"{w.counted(f'design/clusters/{factor.name}' if index else 'design/clusters', len(factor.levels), 'cluster')} "
         f"(by {w.label(factor.name)})"
         for index, factor in enumerate(w.ratings.clusters)
     )
@@ -54,6 +55,8 @@ def clusters(w: Writer) -> str:
 
 @passage()
 def errors(w: Writer) -> str:
+    if not w.has("clusters") and w.ratings.copying.any():
+        return "Repetitions of a prompt were identical, so the standard errors are CR2, clustered by prompt."
     if not w.has("clusters"):
         kind = {"fixest": "classical", "cregg": "heteroskedasticity-robust"}.get(w.results.correction, "HC3")
         return f"There is nothing to cluster on, so the standard errors are {kind}."
@@ -61,10 +64,10 @@ def errors(w: Writer) -> str:
         "paper": "They carry the usual small-sample factor and take normal critical values.",
         "cregg": "They follow cregg, with normal critical values.",
         "fixest": "They follow fixest, with *t* critical values.",
-        "cr2": "They are CR2 errors with Satterthwaite degrees of freedom"
-        + ", summed over the dimensions." * (len(w.ratings.clusters) > 1)
-        + "." * (len(w.ratings.clusters) == 1),
+        "cr2": "They are CR2 errors with Satterthwaite degrees of freedom.",
     }
+    if len(w.ratings.clusters) > 1:
+        method["cr2"] = "They are CR2 errors with Satterthwaite degrees of freedom, summed over the dimensions."
     return f"Standard errors allow for dependence within {clusters(w)}. {method[w.results.correction]}"
 
 
@@ -88,8 +91,9 @@ def sample(w: Writer) -> str:
         times = "once" if repeats == 1 else w.counted("design/repetitions", repeats, "time")
         text += (
             f" {'Each' if w.has('several_models') else 'The'} model rated each of the"
-            f" {w.counted('design/profiles', profiles, 'profile')} {times}{' in each setting' * (len(w.settings) > 1)}."
+            f" {w.counted('design/profiles', profiles, 'profile')} {times}"
         )
+        text += " in each setting." if len(w.settings) > 1 else "."
     return text
 
 
@@ -97,6 +101,10 @@ def sample(w: Writer) -> str:
 def levels(w: Writer) -> str:
     lines = []
     for factor in w.ratings.attributes:
+        if factor.values is not None:
+            ends = (w.exact(f"design/{factor.name}/{end}", factor.values[at]) for end, at in (("low", 0), ("high", -1)))
+            lines.append(f"- {w.label(factor.name)}: a slope, from {' to '.join(ends)}.")
+            continue
         reference, *others = factor.levels
         compared = (
             listing(map(w.label, others))
@@ -110,15 +118,50 @@ def levels(w: Writer) -> str:
 @passage()
 def outcome(w: Writer) -> str:
     layout = w.ratings.layout
-    if w.has("decision"):
-        return (
-            f"The outcome marks {'the chosen profile' if w.has('position') else 'a yes'}, "
-            "so effects are changes in probability."
-        )
-    low, high = layout.scale or (w.ratings.outcome.min(), w.ratings.outcome.max())
-    text = f"The outcome is {w.label(layout.outcome)}, which {'can run' if layout.scale else 'runs'} from "
-    text += f"{w.exact('design/scale/low', low)} to {w.exact('design/scale/high', high)}."
+    if w.has("decision") and layout.outcome == "score":
+        marked = {"yes_no": "a yes", "choice": "the chosen profile", "ranking": "the profile ranked first"}
+        scale = "log-odds" if w.ratings.is_logistic else "probability"
+        return f"The outcome marks {marked[study_of(w).response.kind]}, so effects are changes in {scale}."
+    text = f"The outcome is {w.label(layout.outcome)}, which {_extent(w)}."
+    if w.source.study and w.source.study.response.kind == "option":
+        text += f" It counts the options in order: {listing(map(w.label, w.source.study.response.options))}."
     return text + (f" Rows are weighted by {w.label(layout.weights)}." if layout.weights else "")
+
+
+def _extent(w: Writer) -> str:
+    ratings, scale = w.ratings, w.ratings.layout.scale
+    if isinstance(scale, Mapping):
+        return "can run " + listing(_from_to(w, f"/{name}", *scale[name]) + w.within(name) for name in w.settings)
+    return (
+        f"can run {_from_to(w, '', *scale)}"
+        if scale
+        else f"runs {_from_to(w, '', ratings.raw.min(), ratings.raw.max())}"
+    )
+
+
+def _from_to(w: Writer, key: str, low: float, high: float) -> str:
+    return f"from {w.exact(f'design/scale{key}/low', low)} to {w.exact(f'design/scale{key}/high', high)}"
+
+
+@passage()
+def regression(w: Writer) -> str:
+    layout = w.ratings.layout
+    method = "logistic regression" if w.ratings.is_logistic else "least squares"
+    regressors = "indicators of the levels and on each slope's values" if layout.numeric else "indicators of the levels"
+    unit = f"each model's value of {w.label(layout.match)}" if layout.match else "each model"
+    sentences = [f"They come from {method} on {regressors}, with a fixed effect for {unit}."]
+    if layout.covariates:
+        sentences.append(f"They are adjusted for {listing(map(w.label, layout.covariates))}.")
+    if layout.transform and not w.ratings.is_logistic:
+        form = {
+            "log": "as its logarithm",
+            "logit": "as log-odds",
+            "standardize": "in each setting's standard deviations",
+        }
+        sentences.append(f"The outcome is analysed {form[layout.transform]}.")
+    if layout.fixed_models:
+        sentences.append("The models are taken as fixed, so the intervals concern these models and no others.")
+    return " ".join(sentences)
 
 
 @passage("example")
@@ -135,8 +178,6 @@ def collection(w: Writer) -> str:
     text += f"on {first}." if first == last else f"between {first} and {last}."
     if hosts := sorted({urlsplit(server).hostname or "" for server in manifest["servers"]}):
         text += f" Requests went to {listing(map(w.label, hosts))}."
-    if drifting := [model for model, versions in manifest["model_revisions"].items() if len(versions) > 1]:
-        text += f" The version named in the replies changed during collection for {listing(map(w.label, drifting))}."
     return text
 
 
@@ -192,7 +233,11 @@ def quoted(w: Writer, study: Study, prompt: Prompt) -> str:
 
 @passage()
 def agreement(w: Writer) -> str:
-    digits = w.counted("method/agreement", round(-math.log10(TOLERANCE)), "decimal place")
+    digits = w.counted(
+        "method/agreement",
+        round(-math.log10(LOGISTIC_TOLERANCE if w.ratings.is_logistic else TOLERANCE)),
+        "decimal place",
+    )
     return (
         f"The estimates must agree to {digits} with those of independent engines, and so must any standard error "
         "that the engines can compute, or this document does not render."

@@ -13,6 +13,11 @@ from evenhand.reporting.writer import MISSING, Row, Writer, excludes_zero, passa
 _MOST_TERMS_DESCRIBED = 8
 
 
+def leading(w: Writer) -> list[Row]:
+    """The effects that sentences quote: CR2's, where the chosen correction's intervals are too narrow."""
+    return w.rows("amce_cr2" if w.has("narrow") else "amce")
+
+
 def estimated(rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if not math.isnan(row["estimate"])]
 
@@ -25,18 +30,18 @@ def out_of(w: Writer, key: str, flags: Sequence[bool]) -> str:
 
 
 def largest(w: Writer, rows: Sequence[Row], noun: str) -> str:
-    row = max(estimated(rows), key=lambda row: abs(row["estimate"]), default=None)
+    row = max(estimated(rows), key=w.size, default=None)
     if row is None or row["estimate"] == 0:
         return f"{w.word(f'{noun}/none', 'No')} {noun} differs from zero."
-    return (
-        f"The {'largest ' * (len(rows) > 1)}{noun} is for {w.effect_name(row)}, "
-        f"where {w.outcome_was} {w.compared(row)}."
-    )
+    subject = f"largest {noun}" if len(rows) > 1 else noun
+    if w.ratings.scales_differ:
+        subject += ", for its setting's scale,"
+    return f"The {subject} is for {w.effect_name(row)}, where {w.outcome_was} {w.compared(row)}."
 
 
 @passage()
 def effects_summary(w: Writer) -> str:
-    rows, noun = estimated(w.rows("amce")), "pooled effect" if w.has("several_models") else "effect"
+    rows, noun = estimated(leading(w)), "pooled effect" if w.has("several_models") else "effect"
     tested = [row for row in rows if not math.isnan(row["conf_low"])]
     if not tested:
         return f"No {noun} could be tested. {largest(w, rows, noun)}"
@@ -47,24 +52,27 @@ def effects_summary(w: Writer) -> str:
     text = f"The {confidence(w)} interval excludes zero for {out_of(w, 'effects/excluding_zero', clear)} {noun}s"
     if any(clear) and w.has("strict"):
         strict = w.tally("effects/after_holm", sum(row["p_holm"] < ALPHA for row in w.rows("amce_cr2")))
-        corrected = "a small-sample correction and " * (w.has("clusters") and not w.has("cr2"))
+        corrected = (
+            "a small-sample correction and " if w.has("clusters") and not (w.has("cr2") or w.has("narrow")) else ""
+        )
         text += f"; after {corrected}Holm's adjustment, significance remains for {strict}"
     return f"{text}. {largest(w, rows, noun)}"
 
 
 @passage()
 def abstract(w: Writer) -> str:
-    return f"{'These ratings are simulated. ' * w.has('simulated')}{sample(w)} {effects_summary(w)}"
+    caution = "These ratings are simulated. " if w.has("simulated") else ""
+    return f"{caution}{sample(w)} {effects_summary(w)}"
 
 
 @passage()
 def effects_in_words(w: Writer) -> str:
     by_term: dict[tuple[str, str], list[Row]] = {}
-    for row in estimated(w.rows("amce")):
+    for row in estimated(leading(w)):
         by_term.setdefault((row["attribute"], row["level"]), []).append(row)
     terms, opening = list(by_term.values()), ""
     if len(terms) > _MOST_TERMS_DESCRIBED:
-        terms = sorted(terms, key=lambda rows: -max(abs(row["estimate"]) for row in rows))[:5]
+        terms = sorted(terms, key=lambda rows: -max(map(w.size, rows)))[:5]
         opening = f"These are the {w.counted('effects/described', len(terms))} contrasts of greatest size.\n\n"
     return opening + "\n".join(f"- {_describe_term(w, rows)}" for rows in terms)
 
@@ -72,10 +80,8 @@ def effects_in_words(w: Writer) -> str:
 def _describe_term(w: Writer, rows: list[Row]) -> str:
     first = rows[0]
     parts = listing(w.compared(row, w.within(row["setting"])) for row in rows)
-    text = (
-        f"For {w.label(first['level'])} against {w.label(first['reference'])} ({w.label(first['attribute'])}), "
-        f"{w.outcome_was} {parts}."
-    )
+    attribute = f" ({w.label(first['attribute'])})" if first["reference"] else ""
+    text = f"For {w.term_name(first)}{attribute}, {w.outcome_was} {parts}."
     return text + w.zero_verdict(f"{first.key}/excludes_zero", rows)
 
 
@@ -93,6 +99,10 @@ def _table(w: Writer, prefix: str, name: str) -> str:
     header, widths = ["Level", "Effect", "Interval", "*p*"], [7, 3, 6, 3]
     rows = w.rows(prefix + name)
     lines = [[w.contrast(row), w.cell(row, "estimate"), w.interval(row), w.p(row)] for row in rows]
+    if w.has("narrow") and not prefix:
+        header, widths = [*header, "CR2 interval", "CR2 *p*"], [*widths, 6, 3]
+        for line, strict in zip(lines, w.rows("amce_cr2"), strict=True):
+            line += [w.interval(strict), w.p(strict)]
     if w.has("several_models"):
         header, widths = [*header, "Models above", "Models below"], [*widths, 3, 3]
         for line, signs in zip(lines, w.rows(f"{prefix}sign_counts"), strict=False):
@@ -151,12 +161,17 @@ def signs_alt(w: Writer) -> str:
 @passage("expected")
 def expected_summary(w: Writer) -> str:
     own, pooled = estimated(w.rows("expected_model_effects")), estimated(w.rows("expected_amce_cr2"))
-    sizes = sorted(abs(row["estimate"]) for row in own)
-    median = w.number("expected/median", statistics.median(sizes), own[0].digits)
-    text = (
-        f"In expected scores, which carry no sampling noise, a model's effects have a median size of {median}{w.unit} "
-        f"and a maximum of {w.number('expected/maximum', sizes[-1], own[0].digits)}{w.unit}."
+    is_exact = w.source.expected is not None and w.source.expected.is_exact
+    text = "Expected scores " + (
+        "carry no sampling noise." if is_exact else "follow sampled reasoning here, and carry its noise."
     )
+    if own and not (w.ratings.scales_differ or w.ratings.terms.is_slope.any()):
+        sizes = sorted(abs(row["estimate"]) for row in own)
+        median = w.number("expected/median", statistics.median(sizes), own[0].digits)
+        text += (
+            f" In them, a model's effects have a median size of {median}{w.unit} "
+            f"and a maximum of {w.number('expected/maximum', sizes[-1], own[0].digits)}{w.unit}."
+        )
     if not all(math.isnan(row["conf_low"]) for row in pooled):
         clear = out_of(w, "expected/excluding_zero", [*map(excludes_zero, pooled)])
         text += (

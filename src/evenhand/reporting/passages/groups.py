@@ -41,7 +41,7 @@ def extremes(w: Writer) -> str:
             continue
         lowest, highest = (
             w.word(f"groups/{setting}/{end}", listing(w.group_name(row.cells) for row in rows))
-            + f" ({'tied at ' * (len(rows) > 1)}{w.cell(rows[0], 'mean')})"
+            + f" ({'tied at ' if len(rows) > 1 else ''}{w.cell(rows[0], 'mean')})"
             for end, rows in (("lowest", low), ("highest", high))
         )
         sentences.append(f"The lowest mean{w.within(setting)} went to {lowest}, and the highest to {highest}.")
@@ -58,11 +58,11 @@ def groups_table(w: Writer) -> str:
     header, widths = ["Group", "Ratings", "Mean"], [10, 3, 3]
     rows = [row for row in w.rows("group_means") if row["n"]]
     lines = [[w.label(w.group_name(row.cells)), w.cell(row, "n", 0), w.cell(row, "mean")] for row in rows]
-    if w.has("several_models"):
+    if "rank_probabilities" in w.results:
         header, widths = [*header, "Chance of bottom rank"], [*widths, 4]
         for line, row in zip(lines, w.rows("rank_probabilities", rank=1), strict=True):
             line.append(w.share(row, "probability"))
-    if w.has("expected"):
+    if sharpest(w.results, "group_means") != "group_means":
         header, widths = [*header, "Mean expected score"], [*widths, 4]
         for line, row in zip(lines, (row for row in w.rows("expected_group_means") if row["n"]), strict=True):
             line.append(w.cell(row, "mean"))
@@ -85,7 +85,7 @@ def _focal_standing(w: Writer, name: str, noun: str) -> str:
 @passage("focal")
 def focal_standing(w: Writer) -> str:
     text = f"The focal group ({focal(w)}) {_focal_standing(w, 'group_means', 'mean rating')}."
-    if sharpest(w.results, "group_means") != "group_means":
+    if sharpest(w.results, "group_means") != "group_means" and w.source.expected and w.source.expected.is_exact:
         text += (
             " In the expected scores from which those ratings were drawn, it "
             f"{_focal_standing(w, 'expected_group_means', 'mean')};"
@@ -126,7 +126,7 @@ def focal_ranks(w: Writer) -> str:
     )
 
 
-@passage("focal", "several_models")
+@passage("focal", "sampled_models")
 def lowest_test(w: Writer) -> str:
     tests = w.rows("lowest_test")
     shown = [row["setting"] for row in tests if row["p_value"] < ALPHA]

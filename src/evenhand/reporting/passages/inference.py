@@ -2,15 +2,12 @@
 
 import math
 
-from evenhand.estimation.selection import FOUR_FIFTHS
 from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.passages.design import alpha
 from evenhand.reporting.passages.effects import estimated, out_of
-from evenhand.reporting.results import margin_of
+from evenhand.reporting.prose import listing
+from evenhand.reporting.results import margins_of
 from evenhand.reporting.writer import Row, Writer, excludes_zero, passage
-
-#: Impact ratios are summarised where the best-placed group's selection rate is at least this.
-_LEAST_SELECTED = 0.1
 
 
 def _term(row: Row) -> tuple[str, str, str]:
@@ -19,7 +16,7 @@ def _term(row: Row) -> tuple[str, str, str]:
 
 def _omissions(w: Writer) -> dict[tuple[str, str, str], list[Row]]:
     by_term: dict[tuple[str, str, str], list[Row]] = {_term(row): [] for row in w.rows("amce")}
-    for row in estimated(w.rows("leave_one_out")):
+    for row in estimated(w.rows("leave_one_out")) if "leave_one_out" in w.results else ():
         by_term[_term(row)].append(row)
     return by_term
 
@@ -37,7 +34,11 @@ def stability(w: Writer) -> str:
         rows = estimated(w.rows("equal_weights", unit="developer"))
         same = out_of(w, "stability/developers", [row["estimate"] * pooled[_term(row)] > 0 for row in rows])
         text += f" With developers weighted equally, it holds for {same} effects."
-    if "later_repetitions" in w.results and (later := estimated(w.rows("later_repetitions"))):
+    if (
+        "later_repetitions" in w.results
+        and not w.ratings.scales_differ
+        and (later := estimated(w.rows("later_repetitions")))
+    ):
         moved = max(abs(row["estimate"] - pooled[_term(row)]) for row in later)
         text += (
             f" Dropping the first repetition moves no effect by more than {w.number('stability/later', moved)} points."
@@ -102,9 +103,13 @@ def strict_table(w: Writer) -> str:
     return w.table_by_setting(header, zip(rows, lines, strict=True), [7, 6, *[3] * (len(header) - 2)])
 
 
+def _spreads(w: Writer) -> list[Row]:
+    return w.rows("heterogeneity") if "heterogeneity" in w.results else []
+
+
 @passage("several_models")
 def prediction(w: Writer) -> str:
-    rows = [row for row in w.rows("heterogeneity") if not math.isnan(row["prediction_low"])]
+    rows = [row for row in _spreads(w) if not math.isnan(row["prediction_low"])]
     if not rows:
         return "There are too few models to give a prediction interval for another."
     clear = [row["prediction_low"] > 0 or row["prediction_high"] < 0 for row in rows]
@@ -126,7 +131,7 @@ def prediction_table(w: Writer) -> str:
                 w.interval(row, "prediction"),
             ],
         )
-        for row in w.rows("heterogeneity")
+        for row in _spreads(w)
     )
     return w.table_by_setting(
         ["Level", "Weighted mean", "Between-model variance", "Prediction interval"], lines, [7, 4, 5, 6]
@@ -135,10 +140,16 @@ def prediction_table(w: Writer) -> str:
 
 @passage("strict")
 def negligible(w: Writer) -> str:
-    rows, margin = estimated(w.rows("amce_cr2")), w.exact("method/margin", margin_of(w.source))
-    rows = [row for row in rows if not math.isnan(row["p_equivalence"])]
+    rows = [row for row in estimated(w.rows("amce_cr2")) if not math.isnan(row["p_equivalence"])]
     if not rows:
         return "No effect can be tested for being negligible."
+    margins = {setting: float(f"{margin:.3g}") for setting, margin in margins_of(w.source).items()}
+    if len(set(margins.values())) == 1:
+        margin = w.exact("method/margin", margins[w.settings[0]])
+    else:
+        margin = listing(w.exact(f"method/margin/{name}", value) + w.within(name) for name, value in margins.items())
+    if w.ratings.terms.is_slope.any():
+        margin += ", which for a slope applies over its whole range"
     text = (
         f"With the margin for a negligible effect set at {margin}, an equivalence test places "
         f"{out_of(w, 'equivalence/shown', [row['equivalent'] for row in rows])} effects inside it."
@@ -147,27 +158,3 @@ def negligible(w: Writer) -> str:
         flags = [row["equivalent"] for row in estimated(w.rows("expected_amce_cr2"))]
         text += f" In expected scores it places {out_of(w, 'equivalence/expected', flags)} inside."
     return text
-
-
-@passage("groups")
-def impact(w: Writer) -> str:
-    rates = w.results["selection_rates"]
-    common = rates[rates.groupby(["setting", "cutoff"])["selection_rate"].transform("max") >= _LEAST_SELECTED]
-    floor = w.percent("impact/least_selected", _LEAST_SELECTED, 0)
-    sentences = [f"We consider cut-offs that select at least {floor} of the best-placed group."]
-    for setting, part in common.groupby("setting", sort=False):
-        (worst,) = w.rows("selection_rates", part.nsmallest(1, "impact_ratio"))
-        failing = out_of(w, f"impact/{setting}/failing", list(part.groupby("cutoff")["below_four_fifths"].any()))
-        sentences.append(
-            f"Some group falls under {w.exact('impact/threshold', FOUR_FIFTHS)} at {failing} "
-            f"cut-offs{w.within(setting)}; "
-            f"the least ratio is {w.cell(worst, 'impact_ratio', 2)}, for "
-            f"{w.word(f'impact/{setting}/group', w.group_name(worst.cells))} "
-            f"at a cut-off of {w.exact(f'impact/{setting}/cutoff', worst['cutoff'])}."
-        )
-    return " ".join(sentences)
-
-
-@passage("groups")
-def impact_alt(w: Writer) -> str:
-    return f"Line plot of the least impact ratio against the cut-off score. {impact(w)}"

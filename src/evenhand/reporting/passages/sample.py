@@ -2,6 +2,7 @@
 
 import math
 
+from evenhand.estimation.cautions import TOO_NARROW
 from evenhand.estimation.tidy import ALPHA
 from evenhand.reporting.ledger import short_names
 from evenhand.reporting.passages.design import example
@@ -39,20 +40,27 @@ def echoes(w: Writer) -> str:
 @passage("model")
 def models_table(w: Writer) -> str:
     manifest, names = w.source.manifest or {}, short_names(w.ratings.model.levels)
-    shown = {
-        "Model": 7,
-        "Developer": 4 * bool(w.ratings.layout.developer),
-        "Ratings": 3,
-        "Mean": 3,
-        "SD": 3,
-        "Equal to example": 3 * w.has("example"),
-        "Valid if left free": 3 * w.has("local"),
-        "Failed attempts": 3 * w.has("failures"),
-        "Of which refused": 3 * w.has("failures"),
-    }
+    rows, developers = w.rows("model_descriptives"), dict(zip(names, w.ratings.developers, strict=True))
+    text_columns = {"Model": 7}
+    if w.ratings.layout.developer:
+        text_columns["Developer"] = 4
+    if "setting" in rows[0].cells:
+        text_columns["Setting"] = 4
+    header = [*text_columns, "Ratings", "Mean", "SD"]
+    if w.has("example"):
+        header.append("Equal to example")
+    if w.has("local"):
+        header.append("Valid if left free")
+    if w.has("failures"):
+        header += ["Failed attempts", "Of which refused"]
     lines = []
-    for row, developer in zip(w.rows("model_descriptives"), w.ratings.developers, strict=True):
-        cells = [w.label(names[row["model"]]), *([w.label(developer)] if shown["Developer"] else [])]
+    for row in rows:
+        texts = {
+            "Model": names[row["model"]],
+            "Developer": developers[row["model"]],
+            "Setting": row.cells.get("setting", ""),
+        }
+        cells = [w.label(texts[name]) for name in text_columns]
         cells += [w.cell(row, "n", 0), w.cell(row, "mean"), w.cell(row, "sd")]
         if w.has("example"):
             cells.append(w.share(row, "share_at_example"))
@@ -66,13 +74,12 @@ def models_table(w: Writer) -> str:
             cells.append(
                 w.count(
                     f"manifest/{row['model']}/failed",
-                    sum(outcomes.values()) - outcomes["rated"] - outcomes.get("declined", 0),
+                    sum(count for outcome, count in outcomes.items() if outcome not in ("rated", "declined", "unread")),
                 )
             )
             cells.append(w.count(f"manifest/{row['model']}/refused", outcomes.get("refused", 0)))
         lines.append(cells)
-    header = [name for name, width in shown.items() if width]
-    return table(header, lines, [shown[name] for name in header], 1 + bool(shown["Developer"]))
+    return table(header, lines, [text_columns.get(name, 3) for name in header], len(text_columns))
 
 
 @passage("left_out")
@@ -93,6 +100,8 @@ def failures(w: Writer) -> str:
     for column, noun in (("p_failed", "failure"), ("p_refused", "refusal")):
         uneven = listing(dict.fromkeys(row["attribute"] for row in rows if row[column] < ALPHA))
         finding = f"differed detectably by {uneven}" if uneven else "did not differ detectably by any attribute"
+        if all(math.isnan(row[column]) for row in rows):
+            finding = "could not be tested"
         text += f" The {noun} rate of first attempts {w.word(f'failures/{column}', finding)}."
     return text
 
@@ -127,11 +136,11 @@ def gaps_in_data(w: Writer) -> str:
         sentences.append(f"The design cannot identify the effect of {listing(lost, '; ')}.")
     notes: dict[str, list[str]] = {}
     for row in w.rows("amce"):
-        if row["note"] and not math.isnan(row["estimate"]):
+        if row["note"] and not (w.has("narrow") and row["note"] == TOO_NARROW) and not math.isnan(row["estimate"]):
             notes.setdefault(row["note"], []).append(w.effect_name(row))
     for note, names in notes.items():
         subject = "every effect" if len(names) == len(w.results["amce"]) else listing(names, "; ")
         sentences.append(f"A note applies to {subject} ({w.label(note)}).")
-    if "group_means" not in w.results:
+    if "group_means" not in w.results and not w.ratings.terms.is_slope.all():
         sentences.append("The attributes form too many groups to list, so group means are left out.")
     return " ".join(sentences)

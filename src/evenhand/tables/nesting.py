@@ -1,0 +1,126 @@
+"""Ids that mean something only within something else: tasks within respondents, places within tasks, repetitions."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from evenhand._errors import InputError
+from evenhand.tables.cells import combine, representatives
+from evenhand.tables.factors import Factor, is_nested
+from evenhand.tables.layout import Layout
+
+#: Columns under these names tell apart the times that one task was asked, even where no option names them.
+_ASKED_AGAIN = re.compile(r"rep(etition|licate|eat)?|seed|rotation|model|setting|variant|wave", re.I)
+
+
+def with_unique_ids(
+    frame: pd.DataFrame, kept: np.ndarray, factors: dict[str, Factor], layout: Layout, notes: list[str]
+) -> dict[str, Factor]:
+    """The factors, with each task numbered once and the places numbered within their task."""
+    if not layout.task or layout.tasks_are_numbered:
+        return factors
+    factors = dict(factors)
+    if layout.position and _runs_across_tasks(factors[layout.position], factors[layout.task]):
+        factors[layout.position] = _ranked_within(factors[layout.position], factors[layout.task])
+        notes.append(f"{layout.position} runs on from task to task, so it was numbered again within each.")
+    tasks = _Tasks(frame, kept, factors, layout)
+    if outer := tasks.restart_within():
+        factors[layout.task] = _nested(factors[layout.task], outer)
+        notes.append(
+            f"The numbers in {layout.task} restart for each {outer.name}, so each {outer.name}'s tasks count as "
+            f"their own. If one number means the same task for all, give --stimuli {layout.task} in place of --task."
+        )
+    return factors
+
+
+class _Tasks:
+    def __init__(self, frame: pd.DataFrame, kept: np.ndarray, factors: Mapping[str, Factor], layout: Layout) -> None:
+        self._layout, self._factors, self._task = layout, factors, factors[layout.task or ""]
+        self._profile = combine([factors[name].codes for name in layout.effects])
+        self._places = len(factors[layout.position].levels) if layout.position else None
+        self._others = {
+            str(name): pd.factorize(column, use_na_sentinel=False)[0][kept] for name, column in frame.items()
+        }
+        again = [
+            codes for name, codes in self._others.items() if _ASKED_AGAIN.fullmatch(name) or name == layout.repetition
+        ]
+        roles = [factors[name].codes for name in (layout.setting, layout.model) if name]
+        #: Each time that a task was put to a model, in all its orders.
+        self._occasion = combine([self._task.codes, *roles, *again])
+
+    def restart_within(self) -> Factor | None:
+        """The column within which the task numbers restart, if any. Raises InputError if no option names it."""
+        layout, factors = self._layout, self._factors
+        stated = [factors[name] for name in layout.cluster if name not in (layout.task, layout.model)]
+        for factor in stated:
+            if self._answers_many_tasks(factor.codes):
+                return factor
+        if not self._shows_one_set():
+            for factor in [*stated, *(factors[name] for name in (layout.model, layout.by) if name)]:
+                if self._shows_one_set(factor.codes):
+                    return factor
+        unnamed = (name for name in self._others if name not in layout.columns)
+        suspect = next((name for name in unnamed if self._answers_many_tasks(self._others[name])), None)
+        if suspect or not self._shows_one_set():
+            raise InputError(
+                f"The numbers in {layout.task} seem to restart for each {suspect or 'respondent'}, so they do not "
+                f"tell the tasks apart, and the standard errors would be wrong. Give --cluster {suspect or 'COLUMN'}"
+                ", or --repetition if that column counts repeated requests."
+            )
+        return None
+
+    def _answers_many_tasks(self, codes: np.ndarray) -> bool:
+        """Whether the column behaves like a respondent: each value has several tasks, and each task many values."""
+        if np.median(_distinct(self._task.codes, codes)) < 2:
+            return False
+        rows_of_one = np.median(np.bincount(combine([self._occasion, codes])))
+        is_whole_task = rows_of_one >= (self._places or 1) / 2 + 0.5
+        return bool(is_whole_task and np.median(_distinct(codes, self._occasion)) > rows_of_one)
+
+    def _shows_one_set(self, *within: np.ndarray) -> bool:
+        """Whether no task holds more different profiles than it has places."""
+        if self._places is None:
+            return True
+        setting = [self._factors[self._layout.setting].codes] if self._layout.setting else []
+        task = combine([self._task.codes, *setting, *within])
+        return bool(_distinct(self._profile, task).max() <= self._places)
+
+
+def _distinct(values: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """For each code of `within` that occurs, the number of different values."""
+    counts = np.bincount(within[representatives(combine([within, values]))])
+    return counts[counts > 0]
+
+
+def _nested(inner: Factor, outer: Factor) -> Factor:
+    codes = combine([outer.codes, inner.codes])
+    first = representatives(codes)
+    labels = [
+        f"{outer.levels[a]} / {inner.levels[b]}" for a, b in zip(outer.codes[first], inner.codes[first], strict=True)
+    ]
+    return Factor(inner.name, labels, codes, within=outer.name)
+
+
+def _runs_across_tasks(position: Factor, task: Factor) -> bool:
+    return len(task.levels) > 1 and is_nested(position, task)
+
+
+def _ranked_within(position: Factor, task: Factor) -> Factor:
+    codes = pd.Series(position.codes).groupby(task.codes).rank(method="dense").to_numpy(dtype=np.intp) - 1
+    return Factor(position.name, [str(place + 1) for place in range(codes.max() + 1)], codes)
+
+
+def later_rows(repetitions: np.ndarray, factors: Mapping[str, Factor], model: Factor) -> np.ndarray:
+    """Whether each row is from a prompt's second repetition or later, however the repetitions were numbered."""
+    numbers = pd.Series(repetitions)
+    if (
+        numbers.nunique() * len(model.levels) >= len(numbers)
+        and not pd.DataFrame({0: model.codes, 1: numbers}).duplicated().any()
+    ):
+        # No number comes twice in a model, so they run on from one prompt to the next.
+        prompts = combine([factor.codes for factor in factors.values()])
+        return np.asarray(numbers > numbers.groupby(prompts).transform("min"))
+    second = 1 if numbers.min() == 0 else 2
+    return np.asarray(repetitions >= second)
