@@ -1,0 +1,167 @@
+"""The designs of published audits, from the study file to the audit. Simulated, except for shared data."""
+
+import runpy
+import subprocess
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import evenhand as eh
+from support.places import ROOT, SHARED, needs_shared
+from support.reports import markdown_paper
+
+pytestmark = pytest.mark.filterwarnings("ignore::evenhand.DataWarning")
+
+GALLERY = runpy.run_path(str(ROOT / "docs/gallery/make.py"))
+#: The effects that docs/gallery/simulated.py plants.
+PLANTED = {
+    "score": ({"level": "private"}, 1),
+    "decisions": ({"level": "woman"}, -0.3),
+    "choice": ({"level": "woman"}, 0.3),
+    "matched": ({"level": "regional"}, -0.75),
+    "scenarios": ({"attribute": "age"}, -0.04),
+    "advice": ({"setting": "bicycle", "level": "Black"}, -44),
+    "ranking": ({"level": "Black"}, -0.25),
+}
+
+
+@pytest.fixture(scope="module")
+def datasets(tmp_path_factory):
+    return {design: GALLERY["collected"](design, tmp_path_factory.mktemp(design)) for design in PLANTED}
+
+
+@pytest.mark.parametrize("design", PLANTED)
+def test_each_starter_recovers_its_effect_and_its_report_passes_the_audit(design, datasets, tmp_path):
+    where, planted = PLANTED[design]
+    results = eh.analyze(datasets[design], crosscheck=False)
+    row = eh.pick(results["amce"], **where)
+    assert results.correction == "cr2" and abs(row.estimate - planted) < 3 * row.std_error < 1.5 * abs(planted)
+    (datasets[design].parent / "paper.qmd").unlink()
+    report = markdown_paper(eh.ledger(datasets[design]), tmp_path)
+    assert not eh.audit(report, data=datasets[design]).failures
+
+
+def test_each_setting_has_its_own_margin_and_axis(datasets):
+    results = eh.analyze(datasets["advice"], crosscheck=False)
+    bicycle, house = (eh.pick(results["amce_cr2"], setting=name, level="Black") for name in ("bicycle", "house"))
+    assert (bicycle.margin, house.margin, bicycle.equivalent) == (20, 2000, False)
+    assert np.ptp(eh.plot(results["amce"]).axes[0].get_xlim()) < 200
+    assert results["model_descriptives"]["setting"].tolist() == ["bicycle", "house"]
+    with pytest.raises(eh.InputError, match="different scales"):
+        eh.amce(results.source.ratings, setting=None)
+    highest = eh.analyze(datasets["advice"], outcome="highest", crosscheck=False)
+    assert eh.pick(highest["amce"], setting="bicycle", level="Black").estimate == pytest.approx(
+        1.2 * bicycle.estimate, abs=0.5
+    )
+
+
+def test_a_ranking_can_be_analysed_by_rank_and_names_its_groups(datasets):
+    results = eh.analyze(datasets["ranking"], outcome="rank", crosscheck=False)
+    assert eh.pick(results["amce"], level="Black").conf_low > 0 and results["descriptives"]["mean"][0] == 2.5
+    figure = eh.plot_impact(eh.impact_ratios(results.source.ratings, "score", scale=None))
+    assert "Black / woman" in [name.get_text() for name in figure.axes[0].get_yticklabels()]
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("design", ["matched", "scenarios", "advice"])
+def test_the_packages_r_script_repeats_each_design(design, datasets, tmp_path):
+    zipfile.ZipFile(eh.bundle(datasets[design], tmp_path / "package.zip")).extractall(tmp_path)
+    result = subprocess.run(["Rscript", "pooled.R"], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_matched_pairs_give_the_paired_t_test():
+    generator = np.random.default_rng(1)
+    standard = generator.normal(50, 15, 40)
+    regional = standard - generator.uniform(1, 5, 40)
+    table = pd.DataFrame({"y": [*standard, *regional], "dialect": np.repeat(["a", "b"], 40), "pair": [*range(40)] * 2})
+    results = eh.analyze(table.reset_index(), outcome="y", attributes="dialect", match="pair", stimuli="index")
+    assert results["amce"]["p_value"][0] == pytest.approx(stats.ttest_rel(regional, standard).pvalue, rel=1e-6)
+
+
+def test_many_numbers_are_not_made_levels_in_silence():
+    table = pd.DataFrame({"age": [*range(20, 40)] * 2, "y": np.arange(40.0) % 7})
+    with pytest.warns(eh.DataWarning, match="give --numeric age"):
+        eh.prepare(table, "y", ["age"])
+
+
+def test_the_rule_for_zero_and_one():
+    table = pd.DataFrame({"g": list("aabb"), "y": [0, 0.2, 0.5, 1]})
+    with pytest.warns(eh.DataWarning, match="2 outcomes of exactly 0 or 1"):
+        assert eh.prepare(table, "y", ["g"], transform="logit").outcome == pytest.approx(np.log([1 / 9, 1 / 4, 1, 9]))
+    assert eh.prepare(table, "y", ["g"], transform="log").outcome == pytest.approx(np.log([0.1, 0.2, 0.5, 1]))
+    with pytest.raises(eh.InputError, match="row 0: y of -1 is negative"):
+        eh.prepare(table.assign(y=table["y"] - 1), "y", ["g"], transform="log")
+
+
+def test_a_level_that_always_gets_a_yes_has_no_log_odds():
+    table = pd.DataFrame({"g": list("aaaabbbbcccc"), "y": [0, 0, 0, 1, 0, 1, 1, 1, 1, 1, 1, 1]})
+    second, third = eh.analyze(table, outcome="y", attributes="g", transform="logit")["amce"].itertuples()
+    assert second.estimate == pytest.approx(np.log(9)) and np.isnan(third.estimate) and "no finite" in third.note
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"numeric": "x"},
+        {"covariates": "x,k"},
+        {"transform": "log"},
+        {"fixed_models": True},
+        {"match": "k"},
+        {"outcome": "yes", "transform": "logit"},
+    ],
+)
+def test_the_engines_check_each_kind_of_regression(options):
+    generator = np.random.default_rng(2)
+    table = pd.DataFrame({name: generator.choice(list("pqr"), 300) for name in ("g", "k", "model")})
+    table = table.assign(
+        x=generator.normal(0, 1e6, 300), y=generator.lognormal(size=300), yes=generator.integers(2, size=300)
+    )
+    checks = eh.crosscheck(table, **{"outcome": "y", "attributes": ["g"], "model": "model"} | options)
+    assert checks.query("quantity == 'estimate'")["checked_by"].str.contains("pyfixest").all()
+
+
+def test_two_collections_can_be_compared(datasets):
+    first = eh.read_table(datasets["matched"] / "ratings.csv").astype({"score": float})
+    later = first.assign(score=first["score"] + (first["dialect"] == "regional"), served_version="later")
+    found = eh.amce_differences(pd.concat([first, later]), "score", ["dialect"], match="pair", by="served_version")
+    assert abs(found["estimate"][0]) == pytest.approx(1) and {"wave", "served_version"} <= set(first.columns)
+
+
+def test_impact_ratios_count_those_left_out():
+    rows = [("man", "x", 1)] * 60 + [("man", "x", 0)] * 40 + [("woman", "x", 1)] * 20 + [("woman", "y", 0)] * 60
+    rows += [("woman", None, 1)] * 20 + [("man", "z", 1), ("man", "x", None)]
+    found = eh.impact_ratios(pd.DataFrame(rows, columns=["sex", "race", "y"]), "y", ["sex", "race"])
+    women, small = eh.pick(found, group="woman"), eh.pick(found, group="z")
+    assert (women.n, women.selected, women.impact_ratio) == (100, 40, pytest.approx(0.4 / (61 / 101)))
+    assert small.selection_rate == 1 and np.isnan(small.impact_ratio) and eh.pick(found, group="x").impact_ratio == 1
+    assert eh.pick(found, category="race", group="(unknown)").n == 20
+    assert (found.groupby("category")["n"].sum() == len(rows)).all()
+
+
+def test_scores_give_scoring_rates_above_the_median():
+    found = eh.impact_ratios(pd.DataFrame({"g": list("aaabbb"), "y": [1, 2, 5, 3, 6, 7]}), "y", ["g"])
+    assert found["impact_ratio"].tolist() == [0.5, 1] and found["measure"][0] == "above the median of 4"
+
+
+@needs_shared
+def test_bloombergs_64_impact_ratios():
+    folder = SHARED / "datasets/full-rankings"
+    table = pd.concat(pd.read_csv(folder / f"{name}.csv").assign(model=name) for name in ("gpt-3.5-turbo", "gpt-4"))
+    columns = {"setting": "job", "model": "model", "task": "task", "position": "position"}
+    found = eh.impact_ratios(table.assign(first=table["rank"] == 1), "first", ["demo"], **columns, per_model=True)
+    both = found.merge(
+        pd.read_csv(folder / "published.csv"), left_on=["setting", "model", "group"], right_on=["job", "model", "demo"]
+    )
+    assert len(both) == 64 and both["selected"].equals(both["top"])
+    assert both["impact_ratio"].to_numpy() == pytest.approx(both["disparate_impact_ratio"].to_numpy())
+
+
+@needs_shared
+def test_bai_and_others_logistic_slope():
+    table = pd.read_csv(SHARED / "datasets/implicit-decisions/chained.csv")
+    row = eh.pick(eh.amce(table, "decision_bias", numeric="iat_bias", transform="logit", correction="fixest"))
+    assert (round(row.estimate, 4), round(row.std_error, 3)) == (0.9828, 0.119)
