@@ -39,7 +39,8 @@ def check_nothing_is_left(design: Design) -> None:
     study = design.study
     for name, levels in study.attributes.items():
         for wording in (wording for pool in levels.values() for wording in pool):
-            if left := PLACEHOLDER.search(wording):
+            # Only a name can be a placeholder. Other text in double braces is the wording's own.
+            if (left := PLACEHOLDER.search(wording)) and re.fullmatch(r"[\w .-]+", left[1]):
                 remedy = "write it out, or move the wording to a table with templates"
                 raise Problem(("attributes", name), f"{left[0]} in a wording would be sent as it stands; {remedy}")
     for name in _shown_names(design):
