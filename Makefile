@@ -7,7 +7,7 @@ LOCAL := $(TOOLS)/local/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export QUARTO_PYTHON := $(CURDIR)/$(BIN)/python
 
-.PHONY: paper test check audit parity test-local test-browser test-install bench
+.PHONY: paper test check audit parity test-local test-servers test-browser test-install bench
 
 paper: .venv/.quarto
 	quarto render
@@ -32,6 +32,9 @@ test-local: .venv/.quarto .venv/.local
 	$(LOCAL)/python -m pip install --quiet --no-deps --editable . # other checkouts share this environment
 	$(LOCAL)/pytest -m local tests/collection/test_local.py tests/cli/test_docs.py
 
+test-servers: .venv/.servers
+	$(BIN)/pytest -m servers tests/collection/test_servers.py
+
 test-browser: .venv/.quarto
 	$(BIN)/pytest -m browser
 
@@ -39,7 +42,7 @@ test-install: .venv/.quarto
 	$(BIN)/pytest -m install
 
 bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
-	for name in commands auditing planning intervals names throughput scaling crashes mutation consistency render; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in commands auditing planning intervals names throughput scaling batches replies crashes mutation consistency render; do $(BIN)/python benchmarks/$$name.py || exit; done
 	$(LOCAL)/python benchmarks/local_models.py
 
 .venv/.ready: pyproject.toml constraints.txt
@@ -65,7 +68,13 @@ bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
 		pytest hypothesis 'transformers[serving]'
 	touch $@
 
+.venv/.servers: .venv/.ready
+	sh scripts/provide.sh ollama 'ollama=0.24.*=cpu*'
+	sh scripts/provide.sh llama-server 'llama.cpp=9222=cpu*'
+	$(INSTALL) huggingface-hub
+	touch $@
+
 .venv/.peer: .venv/.ready
 	$(PYTHON) -m venv $(TOOLS)/peer
-	$(TOOLS)/peer/bin/python -m pip install --quiet inspect-ai==0.3.298 openai statcheck==0.0.7 'pandas<3'
+	$(TOOLS)/peer/bin/python -m pip install --quiet inspect-ai==0.3.298 openai statcheck==0.0.7 'pandas<3' lm-eval==0.4.13
 	touch $@
