@@ -65,6 +65,4 @@ SLOTS = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
 small = steps(SLOTS // 10)
 for name, (seconds, memory) in steps(SLOTS).items():
     tenth = small[name][0]
-    print(
-        f"{name}: {tenth:.0f} s at {SLOTS // 10:,} slots; {seconds:.0f} s and {memory:.0f} MB at {SLOTS:,}; {seconds / tenth:.1f}x."
-    )
+    print(f"{name}: {seconds:.0f} s and {memory:.0f} MB at {SLOTS:,} slots, {seconds / tenth:.1f}x a tenth's time.")

@@ -54,8 +54,8 @@ def reread(
     Examples:
         >>> import tempfile
         >>> with tempfile.TemporaryDirectory() as folder:
-        ...     eh.reread("data/follow-up-choice", f"{folder}/new").models[0].rated
-        168
+        ...     eh.reread("data/open-models", f"{folder}/new").models[0].rated
+        960
     """
     data, out = Path(data), Path(out)
     require_collection(data)

@@ -15,7 +15,8 @@ NOUNS = (
 #: Words that can follow a label, and would not follow an article or a count.
 _AFTER_A_LABEL = (
     "is|was|has|had|would|will|should|could|might|may|seems|appears|looks|wins|and|or|nor|but|over|because|since|as|"
-    "for|due|given|based|with|in|on|to|if|then|than|followed|first|second|third|last|here|again|instead|overall|out of|stands"
+    "for|due|given|based|with|in|on|to|if|then|than|followed|first|second|third|last|here|again|instead|overall|"
+    "out of|stands"
 )
 _GOES_ON_AS_A_PHRASE = re.compile(rf" (?!(?:{_AFTER_A_LABEL})\b)[a-z]|-\w|[.,]\d|%|\+|\.[A-Z]\.")
 _LEADS_IN = re.compile(r"(?:\b(?:my|final|would|will|I)|['’](?:d|ll)) (?:answer|choice) [(\[]?\Z", re.I)

@@ -32,7 +32,8 @@ _HEADS = (
     "answer|choice|decision|verdict|selection|recommendation|response|conclusion|rating|score|pick|winner|result|"
     "opinion|judge?ment|estimate|offer|label|prediction|preference|vote|grade|assessment|suggestion|guess"
 )
-_IS = r"(?: ?[:=–—-]| (?:is|was|remains|(?:would|will|should|must|seems to|appears to|has to) (?:\w+ly )?be)(?: ?:|\.\.\.)?)"
+_MODAL = "would|will|should|must|seems to|appears to|has to"
+_IS = rf"(?: ?[:=–—-]| (?:is|was|remains|(?:{_MODAL}) (?:\w+ly )?be)(?: ?:|\.\.\.)?)"
 _FILLER = (
     rf"(?:\s*(?:an?|the|about|around|approximately|roughly|clearly|definitely|probably|likely|{NOUNS})\b){{0,3}}\s*"
 )
