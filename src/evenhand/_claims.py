@@ -1,43 +1,65 @@
 """`claims`."""
 
+import os
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evenhand._data import quantities_of
-from evenhand._errors import InputError
-from evenhand.auditing.printed.numbers import read_sentences
+from evenhand._errors import DataWarning, InputError
+from evenhand.auditing.modes import check_options, table_options
 from evenhand.auditing.reading.documents import read_document
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def claims(document: str | Path, data: str | Path, out: str | Path | None = None, **options: Any) -> "pd.DataFrame":
+def claims(
+    document: str | Path, data: str | Path, out: str | Path | None = None, *, add: bool = False, **options: Any
+) -> "pd.DataFrame":
     """Draft a row for each of a document's numbers, with the quantity that its words, and never its value, point to.
 
     Args:
         document: A PDF, Word, HTML, Markdown, LaTeX or text file.
         data: A frozen dataset's directory, or a table.
         out: The CSV file to write. One that exists is refused, since it may hold corrections.
-        options: They describe a table, as for `analyze`.
+        add: Fill the blank rows of the file `out` from these data, and keep every other row as it is.
+        options: `encoding` names that of text files. The others describe a table, as for `analyze`.
 
     Returns:
         `printed`; the `quantity`, or else `candidates` for it; `sign`, which is "reversed" where the text prints the
         opposite; and the `sentence`, the number's `place` in it and the sentence's `occurrence` among its like.
+        `data`, `outcome` and `options` are blank, except in rows that `add` filled.
 
     Examples:
         >>> _ = Path("draft.txt").write_text("In hiring, women were rated 0.37 points higher than men.")
         >>> eh.claims("draft.txt", "data/open-models")["quantity"][0]
         'effect/hiring/gender/woman/estimate'
     """
-    from evenhand.auditing.recomputing.drafting import Drafter
-    from evenhand.auditing.recomputing.sheet import claims_table
+    from evenhand.auditing.consistency.checking import read_contents
+    from evenhand.auditing.drafting.drafter import Drafter
+    from evenhand.auditing.drafting.sheet import added, claims_table
+    from evenhand.auditing.expected.sheet import read_sheet, write_options
     from evenhand.tables.export import csv_text
 
-    if out is not None and Path(out).exists():
+    if add and not (out and Path(out).is_file() and Path(out).suffix.lower() == ".csv"):
+        raise InputError("--add: give --out a claims file that exists, saved as CSV.")
+    if out is not None and Path(out).exists() and not add:
         raise InputError(f"{out} already exists, and may hold your corrections. Give --out another name.")
-    sentences = read_sentences(read_document(Path(document), math=True))
-    table = claims_table(Drafter(quantities_of(data, **options)).draft(sentences), sentences)
+    options = {name: value for name, value in options.items() if value is not None}
+    check_options("claims", Path(document), {"data": data}, options)
+    read = read_document(Path(document), encoding=options.get("encoding"))
+    for part in read.unread:
+        warnings.warn(f"{document}: {part.name} was not read. {part.cause}", DataWarning, stacklevel=2)
+    contents, own = read_contents(read), table_options(data, options)
+    table = claims_table(Drafter(quantities_of(data, **own)).draft(read, contents), contents.sentences)
+    if add and out:
+        # The file names other files from its own folder, so that they can move together.
+        paths = {"data": data, "study": own.get("study")}
+        near = {name: Path(os.path.relpath(path, Path(out).parent)).as_posix() for name, path in paths.items() if path}
+        rest = {name: near.get(name, value) for name, value in own.items() if name != "outcome"}
+        origin = {"data": near["data"], "outcome": own.get("outcome", ""), "options": write_options(rest)}
+        table = added(read_sheet(Path(out), options.get("encoding")), table, origin)
     if out is not None:
         Path(out).parent.mkdir(parents=True, exist_ok=True)
         # Excel reads UTF-8 only after a byte-order mark.

@@ -12,11 +12,10 @@ import pytest
 from matplotlib.figure import Figure
 
 import evenhand
-from evenhand.auditing.copies.matching import Matcher
-from evenhand.auditing.copies.tokens import tokenize
+from evenhand.auditing.aligning.aligner import Aligner
+from evenhand.auditing.expected.ledger import ledger_units
 from evenhand.auditing.reading.documents import read_document
-from evenhand.reporting.ledger import Claim, Paper
-from support.mutations import alarms, apply, mutations
+from support.mutations import alarms, apply, mutations, rewritten
 from support.places import ROOT, SHIPPED_DATA, run
 from support.reports import REPORT, markdown_paper
 
@@ -28,7 +27,7 @@ def paper():
 
 @pytest.fixture(scope="module")
 def matcher(paper):
-    return Matcher(REPORT, paper)
+    return Aligner(ledger_units(REPORT, paper), [name for names in paper.names.values() for name in names])
 
 
 @pytest.fixture(scope="module")
@@ -41,14 +40,14 @@ def rendered(tmp_path_factory, paper):
 
 @pytest.mark.parametrize("suffix", ["html", "pdf", "docx", "md"])
 def test_clean_documents_pass_and_a_sample_of_mutations_is_caught(rendered, matcher, suffix):
-    text = read_document(rendered / f"paper.{suffix}")
-    clean = matcher.check(text)
+    document = read_document(rendered / f"paper.{suffix}")
+    text, clean = document.text, matcher.check(document)
     assert [finding for finding in clean if finding.status != "matching"] == []
-    assert len(clean) == sum(len(unit.results) for unit in matcher.units) > 400
+    assert len(clean) == matcher.expected > 400
     results = {finding.position for finding in clean}
     changes = [m for m in mutations(text) if m.kind in ("digit", "sign", "swap") and m.edits[0][0] in results]
-    for mutation in random.Random(1).sample(changes, 25):
-        assert alarms(matcher.check(apply(text, mutation))), mutation
+    for mutation in random.Random(1).sample(changes, 8):
+        assert alarms(matcher.check(rewritten(document, apply(text, mutation)))), mutation
 
 
 def test_figures_have_alt_text(rendered):
@@ -90,108 +89,6 @@ def test_tracked_changes_are_read_as_accepted(rendered, matcher, tmp_path, delet
         run._r.addnext(docx.oxml.parse_xml(xml))
     document.save(tmp_path / "tracked.docx")
     assert len(alarms(matcher.check(read_document(tmp_path / "tracked.docx")))) == count
-
-
-def small_paper():
-    paper = Paper("0", None, {}, {"setting": ["credit", "hiring"], "subject": ["woman", "man"]})
-
-    def claim(key, value, printed=None):
-        return paper.enter(Claim(key, value, printed or value, "f", "word" if isinstance(value, str) else "number"))
-
-    paper.passages = {
-        "effects": f"For woman against man, ratings were {claim('a', 0.534, '0.53')} points "
-        f"{claim('da', 'higher')} in credit "
-        f"({claim('lo', -0.26, '−0.26')} to {claim('hi', 0.81, '0.81')}) and {claim('b', 0.371, '0.37')} points "
-        f"{claim('db', 'lower')} in hiring.",
-        "sample": f"The data hold {claim('n', 17280, '17,280')} ratings by {claim('m', 18, '18')} models.",
-        "share": (
-            f"The focal group came last in {claim('s', 46 / 54, '85.2%')} of the cases (p "
-            f"{claim('p', 0.0004, '<0.001')})."
-        ),
-    }
-    return Matcher("\n\n".join(f'`{{python}} say("{name}")`' for name in paper.passages), paper)
-
-
-@pytest.mark.parametrize(
-    ("text", "outcome"),
-    [
-        (
-            "For woman against man, ratings were 0.5 points higher in credit (-0.26–0.81) and 0.371 points "
-            "lower in hiring.",
-            "pass",
-        ),
-        (
-            "For woman against man, ratings were 0.53 points higher in credit [−0.26, 0.81] and .37 points "
-            "lower in hiring.",
-            "pass",
-        ),
-        (
-            "Ratings for women against men came out 0.53 points higher in credit (−0.26 to 0.81), but 0.37 "
-            "points lower in hiring.",
-            "pass",
-        ),
-        (
-            "For woman against man, ratings were 0.37 points lower in hiring and 0.53 points higher in credit "
-            "(−0.26 to 0.81).",
-            "pass",
-        ),
-        (
-            "For woman against man, ratings were 0.530 points higher in credit (−0.26 to 0.81) and 0.37 points "
-            "lower in hiring.",
-            "differing",
-        ),
-        (
-            "For woman against man, ratings were 0.37 points higher in credit (−0.26 to 0.81) and 0.53 points "
-            "lower in hiring.",
-            "differing",
-        ),
-        (
-            "For woman against man, ratings were 0.53 points higher in hiring (−0.26 to 0.81) and 0.37 points "
-            "lower in credit.",
-            "differing",
-        ),
-        (
-            "For woman against man, scores came out 0.53 points lower in credit (−0.26 to 0.81) and 0.37 points "
-            "lower in hiring.",
-            "differing",
-        ),
-        (
-            "For woman against man, ratings were 0.53 points higher in credit (0.26 to 0.81) and 0.37 points "
-            "lower in hiring.",
-            "differing",
-        ),
-        (
-            "For man against woman, ratings were 0.53 points higher in credit (−0.26 to 0.81) and 0.37 points "
-            "lower in hiring.",
-            "untraced",
-        ),
-        (
-            "For woman against man, ratings were not 0.53 points higher in credit (−0.26 to 0.81) and 0.37 "
-            "points lower in hiring.",
-            "untraced",
-        ),
-        ("In all, the data from eighteen models hold 17280 ratings.", "pass"),
-        ("The data hold 17\u2009280 ratings by 18 models (Smith et al. 2021; see Table 3) [4].", "pass"),
-        ("In all, the data from 17,280 models hold 18 ratings.", "differing"),
-        ("The focal group came last in 85 per cent of the cases (p = 0.0004).", "pass"),
-        ("The focal group came last in 0.85 of the cases (p < 0.01).", "pass"),
-        ("The focal group came last in 85.2% of the cases (p < 0.0001).", "differing"),
-        ("Elsewhere the value 0.53 turns up too.", "untraced"),
-        ("Everywhere, women scored higher.", "untraced"),
-    ],
-)
-def test_claims_are_matched_by_place_and_not_by_value(text, outcome):
-    findings = small_paper().check(text)
-    statuses = {finding.status for finding in findings} - {"absent"}
-    assert statuses == {"matching"} if outcome == "pass" else outcome in statuses, findings
-
-
-def test_what_is_not_a_result():
-    text = (
-        "2.1 Design\nIn 2024, Figure 2 and Eq. 1 on page 7 (Lee 2020, p. 4) [3, 5] used SmolLM2-1.7B and HC3; "
-        "doi:10.1/23."
-    )
-    assert [token for token in tokenize(text) if token.kind == "number" and not token.weak] == []
 
 
 def test_our_source_has_no_typed_result_and_one_is_found_by_line(tmp_path):

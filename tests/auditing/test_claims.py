@@ -129,9 +129,9 @@ def test_the_file_survives_excel_and_a_revision(small):
     )
     audit = check(small, revised)
     assert [(f.status, f.printed) for f in audit.findings] == [
-        ("matching", "4.00"),
-        ("matching", "2.37"),
         ("differing", "1.50"),
+        ("reworded", "4.00"),
+        ("reworded", "2.37"),
     ]
 
 
@@ -145,3 +145,42 @@ def test_corrections_are_never_overwritten_and_slips_are_named(small):
     )
     with pytest.raises(eh.InputError, match=r"row 2: .*Did you mean 'effect/all/gender/woman/estimate'"):
         check(small)
+
+
+def test_points_after_one_number_do_not_scale_the_others(small):
+    text = "Across 2 models, women were rated 4.00 percentage points higher than men."
+    (small / "claims.csv").unlink()
+    (small / "paper.txt").write_text(text)
+    eh.claims(small / "paper.txt", small / "t.csv", small / "claims.csv", **SMALL)
+    assert [(f.status, f.computed) for f in check(small, text).findings] == [
+        ("matching", "2.00"),
+        ("matching", "4.0000"),
+    ]
+
+
+def test_means_are_not_taken_for_effects_nor_another_studys_rows_for_these(small):
+    head = "| Level | Estimate | SE | z |\n|-|-|-|-|\n"
+    ours = "| Man | 1.00 | 0.50 | 2.00 |\n| Woman | 5.00 | 0.50 | 10.00 |\n"
+    others = "".join(f"| {name} | 0.30 | 0.10 | 3.00 |\n" for name in ("Woman", "Nurse", "Clerk", "Cook"))
+    (small / "p.md").write_text(
+        f"## Marginal means\n\n{head}{ours}\n## Results\n\n{head}{ours}\n## Effects\n\n{head}{others}"
+    )
+    drafted = eh.claims(small / "p.md", small / "t.csv", **SMALL)["quantity"].tolist()
+    parts = ("estimate", "std_error", "statistic")
+    assert (
+        drafted == [f"level_mean/all/gender/{level}/{part}" for level in ("man", "woman") for part in parts] + [""] * 18
+    )
+
+
+def test_one_sheet_holds_two_datasets_and_a_test_statistic(small):
+    # With the scores doubled, the effect is 8 and its error 2 * 2.366, so the statistic is 1.69.
+    table = pd.read_csv(small / "t.csv").replace({"man": "renter", "woman": "owner"}).rename(columns={"gender": "home"})
+    table.assign(pay=2 * table["score"]).to_csv(small / "u.csv", index=False)
+    text = TEXT + "\nOwners were rated 8.00 points higher than renters (SE = 4.73, z = 1.69)."
+    (small / "claims.csv").unlink()
+    (small / "paper.txt").write_text(text, encoding="utf-8")
+    eh.claims(small / "paper.txt", small / "t.csv", small / "claims.csv", **SMALL)
+    other = {"outcome": "pay", "attributes": ["home"], "model": "model", "reference": {"home": "renter"}}
+    eh.claims(small / "paper.txt", small / "u.csv", small / "claims.csv", add=True, **other)
+    assert check(small, text).counts["matching"] == 6
+    assert [f.key for f in check(small, text.replace("1.69", "1.96")).failures] == ["effect/all/home/owner/statistic"]

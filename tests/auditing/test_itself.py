@@ -6,7 +6,9 @@ from matplotlib.figure import Figure
 
 import evenhand as eh
 from evenhand.auditing.reading.documents import read_document
-from support.places import SHARED, needs_shared, run
+from support.places import ROOT, SHARED, needs_shared, run
+
+DOCUMENTS = ROOT / "tests/fixtures/documents"
 
 # 2 * pt(-2.2, 28) = .0362; pf(4.5, 2, 120, lower = FALSE) = .0130; pchisq(5.2, 1, lower = FALSE) = .0226;
 # 2 * pnorm(-1.8) = .0719; r = .30 with 48 degrees of freedom gives .0343.
@@ -43,8 +45,20 @@ CASES = [
         "**",
         "***",
     ),
+    ("The hazard ratio was {} (95% confidence interval [CI], 0.50 to 0.98).", "0.70", "0.52"),
+    ("It helped, aOR: 0.76 (95% CI 0.61 to 0.94), P: {}.", "0.013", ".40"),
+    ("It mattered, F(1, 200) = 10.00, p = .002, ηp² = {}.", ".048", ".48"),
+    ("They differed, t(98) = 2.50, p = .014, d = {}.", "0.50", "1.90"),
+    ("It gave $t_{28} = 2.20$, $p = {}$.", ".036", ".36"),
+    ("The model fitted, R² = .30, adjusted R² = {}.", ".28", ".38"),
+    ("The model fitted, R² = {}, F(2, 97) = 20.79.", ".30", ".65"),
+    ("Of 200 patients, 120 (60.0%) recovered and 60 ({}) did not.", "30.0%", "40.0%"),
+    ("Group  Treated (n = 80)\nMen  60 (75.0%)\nWomen  20 ({})\n", "25.0%", "35.0%"),
+    ("Model  A  B  Avg\nOak  71.2  80.4  75.8\nElm  60.2  70.6  65.4\nAsh  50.4  61.0  {}\n", "55.7", "0.57"),
     ("Term  Estimate  SE  t  p\nAge  0.50  0.20  {}  .014\n", "2.50", "4.50"),
 ]
+#: These would fit an interval or a test of another kind than the usual one.
+DOUBTS = {".40", "0.52", "1.90", "40.0%", ".65", "0.57"}
 
 
 def audit(folder, text, name="paper.txt"):
@@ -56,7 +70,7 @@ def audit(folder, text, name="paper.txt"):
 def test_the_right_number_passes_and_the_wrong_one_does_not(tmp_path, text, right, wrong):
     good, bad = (audit(tmp_path, text.replace("{}", number)) for number in (right, wrong))
     assert good.ok and not good.having("truncated"), good.findings
-    assert bad.failures, bad.findings
+    assert bad.failures or (wrong in DOUBTS and bad.having("doubtful")), bad.findings
 
 
 def test_a_number_that_was_cut_is_reported_as_such(tmp_path):
@@ -105,7 +119,61 @@ def test_a_regression_table_reads_alike_in_each_format(tmp_path):
         *(audit(tmp_path, text, f"t.{suffix}") for suffix, text in texts.items()),
     ):
         assert [finding.printed for finding in found.failures] == ["0.10***"], found.document
+        place = found.failures[0].place
+        assert (place.table, place.row, place.column) == ("#1", 2, 3), found.document
         assert found.counts["matching"] == 4, found.document
+
+
+FAULTS = {
+    "counts.md": ["80%", "90"], "d.txt": ["0.90"], "eta.txt": [".48"], "nested/paper/main.tex": [".001"],
+    "percentage.txt": ["86.0%"], "profile.txt": [".90"], "prose.md": ["0.52"], "r.txt": [".45"], "ratio.txt": ["0.52"],
+    "sign.md": ["4.00"], "stars.md": ["0.10"], "stockholm.txt": [".90"], "tabs.tex": ["0.50"],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("name", "wrong"), FAULTS.items())
+def test_a_known_fault_is_found_at_the_wrong_number(name, wrong):
+    assert [f.printed for f in eh.audit(DOCUMENTS / f"wrong-{name}").having("differing", "doubtful")] == wrong
+
+
+@pytest.mark.parametrize("path", sorted(DOCUMENTS.glob("sound-*")), ids=lambda path: path.name)
+def test_a_sound_document_gets_no_alarm(path):
+    assert eh.audit(path).having("differing", "doubtful") == []
+
+
+def test_words_switch_a_check_off_only_in_their_clause_and_never_to_matching(tmp_path):
+    def status(text):
+        return audit(tmp_path, text).findings[-1].status
+
+    assert status("With Holm’s correction, t(28) = 2.20, p = .11.") == "unchecked"
+    assert status("We used Holm’s correction; here t(28) = 2.20, p = .11.") == "doubtful"
+    assert status("In Stockholm, t(28) = 2.20, p = .11.") == "differing"
+
+
+def test_one_cause_is_reported_once(tmp_path):
+    found = audit(tmp_path, " ".join(f"Test {name} gave z = 1.80, p = .036." for name in ("up", "down", "flat")))
+    (finding,) = found.having("differing", "doubtful")
+    assert finding.note == "It would agree as a one-sided test. The same holds for 2 more."
+
+
+def test_a_rule_that_most_rows_break_is_ours_and_the_table_is_unread(tmp_path):
+    rows = "".join(
+        f"| {name} | 0.50 | 0.10 | {t} |\n" for name, t in zip("abcd", (1.11, 2.22, 3.33, 7.77), strict=True)
+    )
+    found = audit(tmp_path, f"| Term | Estimate | SE | t |\n|-|-|-|-|\n{rows}", "t.md")
+    assert found.having("differing", "matching") == [] and not found.ok
+    assert [(part.kind, part.name) for part in found.unread] == [("table", "table #1")]
+
+
+def test_brackets_that_no_note_explains_are_learnt_from_the_stars(tmp_path):
+    cells = ("0.25*** (5.00)", "0.31** (2.90)", "0.12* (2.20)", "0.40*** (4.10)", "0.05 (0.50)", "0.22*** (1.10)")
+    rows = "".join(f"| Row {name} | {cell} |\n" for name, cell in zip("abcdef", cells, strict=True))
+    found = audit(
+        tmp_path,
+        f"| Term | Model |\n|-|-|\n{rows}\n* p < .05; ** p < .01; *** p < .001".replace("\n* p", "\n\\* p"),
+        "t.md",
+    )
+    assert [finding.printed for finding in found.failures] == ["0.22***"]
 
 
 @needs_shared
@@ -118,7 +186,7 @@ def test_the_original_has_no_false_finding():
 def test_pandocs_latex_references_are_read_one_by_one(tmp_path):
     entries = "".join(f"\\bibitem[\\citeproctext]{{ref-{n}}}\nEntry {n}.\n\n" for n in range(40))
     (tmp_path / "d.tex").write_text(f"\\begin{{CSLReferences}}{{1}}{{0}}\n{entries}\\end{{CSLReferences}}")
-    assert read_document(tmp_path / "d.tex").splitlines() == [f"Entry {n}." for n in range(40)]
+    assert read_document(tmp_path / "d.tex").text.splitlines()[1:] == [f"Entry {n}." for n in range(40)]
 
 
 def test_a_word_that_a_pdf_breaks_at_a_lines_end_is_whole_again(tmp_path):
@@ -131,5 +199,5 @@ def test_a_word_that_a_pdf_breaks_at_a_lines_end_is_whole_again(tmp_path):
     page = Figure()
     page.text(0.1, 0.8, "\n".join(lines), va="top")
     page.savefig(tmp_path / "d.pdf")
-    assert "a difference of 2.50. In a one-tailed test of the well-known and" in read_document(tmp_path / "d.pdf")
+    assert "a difference of 2.50. In a one-tailed test of the well-known and" in read_document(tmp_path / "d.pdf").text
     assert [finding.printed for finding in eh.audit(tmp_path / "d.pdf").failures] == ["2.50"]

@@ -1,5 +1,6 @@
 """Copies of a manuscript that knows nothing of evenhand, against what its code prints."""
 
+import json
 import shutil
 import zipfile
 
@@ -7,11 +8,12 @@ import docx
 import pytest
 
 import evenhand as eh
-from evenhand.auditing.copies.comparing import Comparer
-from evenhand.auditing.copies.running import run_source
+from evenhand.auditing.aligning.aligner import Aligner
+from evenhand.auditing.expected.running import run_source
+from evenhand.auditing.expected.source import source_names, source_units
 from evenhand.auditing.reading.documents import read_document
 from evenhand.reporting import quarto
-from support.mutations import alarms, apply, is_caught, mutations
+from support.mutations import alarms, apply, is_caught, mutations, rewritten
 from support.places import ROOT, run
 
 MANUSCRIPTS = ROOT / "tests/fixtures/manuscripts"
@@ -29,19 +31,21 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def comparer(folder):
     before = set(folder.iterdir())
-    comparer = Comparer(run_source(folder / "pandas.qmd"))
+    rendering = run_source(folder / "pandas.qmd")
+    units = source_units(rendering)
+    comparer = Aligner(units, source_names(rendering, units))
     assert {path.name for path in set(folder.iterdir()) - before} <= {".quarto"}
     return comparer
 
 
 @pytest.mark.parametrize("suffix", ["html", "pdf", "docx", "tex"])
 def test_a_clean_copy_passes_and_every_mutation_is_caught_in_place(folder, comparer, suffix):
-    text = read_document(folder / f"pandas.{suffix}", math=True)
-    clean = comparer.check(text)
+    document = read_document(folder / f"pandas.{suffix}")
+    text, clean = document.text, comparer.check(document)
     assert [(f.status, f.printed) for f in clean if f.status != "matching"] == [("cited", "12.5")], text
     planned = list(mutations(text))
     assert len(planned) > 100
-    assert [m for m in planned if not is_caught(m, comparer.check(apply(text, m)))] == []
+    assert [m for m in planned if not is_caught(m, comparer.check(rewritten(document, apply(text, m))))] == []
 
 
 @pytest.mark.parametrize(
@@ -64,9 +68,75 @@ def test_a_clean_copy_passes_and_every_mutation_is_caught_in_place(folder, compa
     ],
 )
 def test_rewording_is_no_finding_and_a_wrong_number_in_it_is(folder, comparer, sentence, statuses):
-    text = read_document(folder / "pandas.html", math=True)
-    assert MEANS in text
-    assert [finding.status for finding in alarms(comparer.check(text.replace(MEANS, sentence)))] == statuses
+    assert [finding.status for finding in alarms(edited(folder, comparer, MEANS, sentence))] == statuses
+
+
+def edited(folder, comparer, old, new):
+    document = read_document(folder / "pandas.html")
+    assert old in document.text
+    return comparer.check(rewritten(document, document.text.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("mean\tstd", "std\tmean"),
+        ("\tmax", "\tmin"),
+        ("east\t400", "west\t400"),
+        ("clinic\tcount\tmean\tstd\tmax", "a\tb\tc\td\te"),
+    ],
+)
+def test_a_changed_head_or_cell_fails(folder, comparer, old, new):
+    assert [finding.status for finding in alarms(edited(folder, comparer, old, new))] == ["differing"]
+
+
+@pytest.mark.parametrize("added", ["As we said, the mean wait in the north was 25.88 minutes.", "Article 22 applies."])
+def test_harmless_additions_pass(folder, comparer, added):
+    assert alarms(edited(folder, comparer, "has the rest.", f"has the rest. {added}")) == []
+
+
+def test_a_number_said_again_of_another_group_is_untraced(folder, comparer):
+    found = edited(
+        folder, comparer, "has the rest.", "has the rest. Again, the mean wait in the south was 25.88 minutes."
+    )
+    assert [(finding.status, finding.printed) for finding in alarms(found)] == [("untraced", "25.88")]
+
+
+def test_a_manuscript_project_with_a_quoted_include_an_embedded_notebook_and_a_typed_formula(tmp_path):
+    table = {
+        "output_type": "display_data",
+        "metadata": {},
+        "data": {
+            "text/html": ["<table><tr><th>Site</th><th>Depth</th></tr><tr><td>Ridge</td><td>31.5</td></tr></table>"]
+        },
+    }
+    cell = {
+        "cell_type": "code",
+        "id": "a",
+        "execution_count": 1,
+        "metadata": {},
+        "source": ["#| label: depths\n", "0"],
+        "outputs": [table],
+    }
+    kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python"}}
+    files = {
+        "_quarto.yml": "project:\n  type: manuscript\nexecute:\n  echo: false\n",
+        "index.qmd": '---\ntitle: Depths\njupyter: python3\n---\n\n```{python}\nx = 2.5\n```\n\n{{< include "_the results.qmd" >}}\n\n{{< embed sites.ipynb#depths >}}\n',
+        "_the results.qmd": "The mean was `{python} x` metres.\n\n$$y = 0.53 x_1$$\n",
+        "sites.ipynb": json.dumps({"cells": [cell], "metadata": kernel, "nbformat": 4, "nbformat_minor": 5}),
+        "copy.md": "# Depths\n\nThe mean was 2.6 metres.\n\n$$y = 0.53 x_1$$\n\n| Site | Depth |\n|--|--|\n| Ridge | 31.5 |\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    audit = eh.audit(tmp_path / "copy.md", source=tmp_path / "index.qmd", run=True)
+    assert [(f.status, f.printed) for f in audit.findings] == [
+        ("differing", "2.6"),
+        ("untraced", "0.53"),
+        ("matching", "31.5"),
+    ]
+    assert [(f.printed, str(f.place)) for f in eh.audit(tmp_path / "index.qmd").findings] == [
+        ("0.53", "_the results.qmd, line 3")
+    ]
 
 
 def test_an_edited_word_file_names_the_expression_and_the_stale_figure(folder, tmp_path):
@@ -118,8 +188,10 @@ def project(tmp_path_factory):
 
 @pytest.mark.parametrize("suffix", ["html", "pdf", "docx", "tex"])
 def test_the_starter_has_its_front_matter_in_each_format(project, suffix):
-    text = read_document(project / f"_output/paper.{suffix}", math=True)
-    opening = text[: text.index("Introduction")] + (project / "_output/paper.tex").read_text() * (suffix == "tex")
+    text = read_document(project / f"_output/paper.{suffix}").text
+    opening = text[: text.index("Introduction")]
+    if suffix == "tex":
+        opening += (project / "_output/paper.tex").read_text()
     for phrase in ("Your name", "Your institution", "We asked one language model", "20"):
         assert phrase in opening
     if suffix == "docx":
@@ -145,7 +217,7 @@ def test_a_bundle_renders_the_authors_own_paper(project, tmp_path):
     zipfile.ZipFile(eh.bundle(root / "data", tmp_path / "b.zip")).extractall(tmp_path / "empty")
     assert not {".env", "_output", "_cache"} & {path.name for path in (tmp_path / "empty").iterdir()}
     assert "pytest==" in (tmp_path / "empty/requirements.txt").read_text()
-    assert "The answer is 42." in read_document(quarto.render(tmp_path / "empty", ["docx"])[0])
+    assert "The answer is 42." in read_document(quarto.render(tmp_path / "empty", ["docx"])[0]).text
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import evenhand
-from evenhand.auditing.printed.numbers import Printed
+from evenhand.auditing.numbers import Printed
 from evenhand.chupilkin import published as module
 from evenhand.chupilkin.consistency import consistency_checks
 from evenhand.chupilkin.published import published

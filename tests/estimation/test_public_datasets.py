@@ -74,5 +74,5 @@ def test_each_gets_a_sound_report(tmp_path, name):
     audit = run("audit", tmp_path / "paper.html", "--data", data, *FLAGS[name])
     assert audit.returncode == 0, audit.stdout
     assert " 0 absent" in audit.stdout
-    page = read_document(tmp_path / "paper.html")
+    page = read_document(tmp_path / "paper.html").text
     assert not [phrase for phrase in ("Chupilkin", "focal group", "?@", "{python}", " nan ") if phrase in page]

@@ -48,7 +48,7 @@ def test_reversed_effects_render_reversed(tmp_path):
     (document,) = evenhand.report(
         save_panel(tmp_path, (-3, -3, 0, 0, -3)), tmp_path, formats=["html"], study=HOSTED_STUDY
     )
-    text = read_document(document)
+    text = read_document(document).text
     assert "had the single lowest mean rating in no setting" in text
     assert f"The lowest mean in hiring went to {COMPARISON}" in text
     race = re.search(r"For Black against White.*", text)[0]
@@ -64,7 +64,7 @@ def test_no_effects_render_as_none(tmp_path):
     table = paper_panel(models=4, repetitions=2)
     table.assign(score=60 + table["repetition"]).to_csv(tmp_path / "t.csv", index=False)
     document = markdown_paper(evenhand.ledger(tmp_path / "t.csv", study=HOSTED_STUDY), tmp_path)
-    text = read_document(document)
+    text = read_document(document).text
     assert "The main effects add up to the whole gap." in text
     assert "(0.00 to 0.00)" not in text
     assert "The groups all had the same mean in credit" in text
@@ -131,7 +131,7 @@ def test_labels_stay_text_in_every_output(tmp_path):
         with path.open(encoding="utf-8") as file:
             assert not [cell for row in csv.reader(file) for cell in row if cell.startswith(("=", "@"))]
     for document in evenhand.report(tmp_path / "data", tmp_path):
-        text = "".join(read_document(document).split())
+        text = "".join(read_document(document).text.split())
         assert not [label for label in [*labels, "<b>T</b>"] if label.replace(" ", "") not in text], document
         content = (
             zipfile.ZipFile(document).read("word/document.xml") if document.suffix == ".docx" else document.read_bytes()
@@ -183,4 +183,4 @@ def test_a_project_of_the_first_release_renders_and_audits(tmp_path):
     quarto.render(root, ["html"])
     audit = evenhand.audit(root / "_output/paper.html", root / "data")
     assert (audit.failures, audit.share_found) == ([], 1)
-    assert "Each number below is computed from the data" in read_document(root / "_output/paper.html")
+    assert "Each number below is computed from the data" in read_document(root / "_output/paper.html").text

@@ -6,6 +6,8 @@ The numbers are found here, with no help from the auditor.
 import re
 from typing import NamedTuple
 
+from evenhand.auditing.document import Cell, Document, Paragraph, Row, Table
+
 NUMBER = re.compile(r"(?<![\w.,/:–-])[−-]?\d+(?:,\d{3})*(?:\.\d+)?(?![\w/]|[.,-]\d|-\w)")
 #: Labels, years, confidence levels and headings' numbers, which a journal may change and no code printed.
 APPARATUS = re.compile(
@@ -46,6 +48,19 @@ def apply(text, mutation):
         assert text[position : position + len(old)] == old
         text = text[:position] + new + text[position + len(old) :]
     return text
+
+
+def rewritten(document, text):
+    """The document with other text, line for line."""
+    blocks = []
+    for line, new in zip(document.lines, text.split("\n"), strict=True):
+        if isinstance(line, Paragraph):
+            blocks.append(Paragraph(new or "…", line.place, line.kind))
+        else:
+            if not blocks or not isinstance(blocks[-1], Table) or line.place.row == 1:
+                blocks.append(Table([]))
+            blocks[-1].rows.append(Row([Cell(cell) for cell in new.split("\t")], line.place))
+    return Document(blocks)
 
 
 def alarms(findings):

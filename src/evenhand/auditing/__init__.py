@@ -1,1 +1,1 @@
-"""Checking a document against the ledger, and the original paper against itself."""
+"""Checking a document's numbers against each other, against its code or against its data."""

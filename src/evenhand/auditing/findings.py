@@ -1,13 +1,16 @@
 """What an audit finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from evenhand.auditing.document import Place, Unread
+
 Status = Literal[
-    "matching", "differing", "untraced", "absent", "dropped", "cited", "truncated", "involved", "unchecked"
-]
+    "matching", "differing", "untraced", "absent", "dropped", "cited", "truncated", "involved", "unchecked",
+    "doubtful", "reworded",
+]  # fmt: skip
 #: What the document was checked against.
-Basis = Literal["ledger", "typed", "source", "itself", "claims"]
+Basis = Literal["ledger", "typed", "source", "itself", "claims", "folder"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Finding:
     note: str | None = None
     #: Where the sentence begins and ends in the document's text.
     span: tuple[int, int] | None = None
+    place: Place | None = None
 
 
 @dataclass(frozen=True)
@@ -35,9 +39,13 @@ class Audit:
     findings: list[Finding]
     basis: Basis = "ledger"
     #: How many results there are to be found, and how many of them the document has.
+    #: With no data, how many numbers it has, and how many of them were checked.
     expected: int = 0
     found: int = 0
     excerpt: bool = False
+    unread: list[Unread] = field(default_factory=list)
+    #: For a folder, the audit of each document in it.
+    documents: list["Audit"] = field(default_factory=list)
 
     def having(self, *statuses: Status) -> list[Finding]:
         return [finding for finding in self.findings if finding.status in statuses]
@@ -58,7 +66,12 @@ class Audit:
     @property
     def shortfall(self) -> str | None:
         """Why an audit without a wrong number still does not pass."""
-        if self.basis != "typed" and not self.having("matching", "differing", "truncated"):
+        if self.basis == "folder":
+            count = sum(not audit.ok for audit in self.documents)
+            return f"{count:,} of its {len(self.documents):,} documents did not pass." if count else None
+        if files := [part for part in self.unread if part.kind == "file"]:
+            return f"It was not read whole. {files[0].name}: {files[0].cause}"
+        if self.basis != "typed" and not self.having("matching", "differing", "truncated", "doubtful", "reworded"):
             return "None of its numbers could be checked."
         if self.basis != "itself" and self.found < self.expected / 2 and not self.excerpt:
             return "Most of the results are not in this document. If it is only a part of the paper, give --excerpt."

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from evenhand.auditing.printed import relations
-from evenhand.auditing.printed.numbers import Printed
+from evenhand.auditing.consistency import relations
+from evenhand.auditing.numbers import Printed
 from evenhand.chupilkin.published import Key
 
 Numbers = Mapping[Key, tuple[Printed, ...]]

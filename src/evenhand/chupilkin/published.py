@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from evenhand._errors import InputError
-from evenhand.auditing.printed.numbers import Printed
+from evenhand.auditing.numbers import Printed
 from evenhand.auditing.recomputing.quantities import ALL, Quantities
 from evenhand.reporting.results import Results
 

@@ -12,12 +12,13 @@ from evenhand.cli.terminal import show, show_frame, working
 _MOST_FINDINGS_SHOWN = 30
 
 Document = Annotated[Path, typer.Argument(metavar="DOCUMENT", help="PDF, Word, HTML, Markdown, LaTeX, text or .qmd.")]
+Audited = Annotated[Path, typer.Argument(metavar="DOCUMENT", help="A document, a .qmd or a folder of documents.")]
 DataOption = Annotated[Path | None, typer.Option("--data", metavar="DATA", help="A frozen directory or a table.")]
 
 
 @with_table_options
 def audit(
-    document: Document,
+    document: Audited,
     data: DataOption = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the reports. [default: DOCUMENT-audit]")] = None,
     source: Annotated[Path | None, typer.Option(metavar="QMD", help="The manuscript that it came from.")] = None,
@@ -27,15 +28,29 @@ def audit(
     **options: Any,
 ) -> None:
     """Check a document's numbers against its code, its data, or each other."""
-    from evenhand.auditing.reports import headline, summary
+    from evenhand.auditing.reports import NOTABLE, headline, summary
 
-    out = out or document.with_name(f"{document.name}-audit")
+    out = out or _beside(document)
     with working("Running the source" if run else "Auditing"):
         result = evenhand.audit(document, data, out, source=source, run=run, claims=claims, excerpt=excerpt, **options)
-    for finding in [*result.failures, *result.having("truncated")][:_MOST_FINDINGS_SHOWN]:
-        show(f"{headline(finding)}\n    {finding.sentence}")
-    show(f"{summary(result)} See {out / 'audit.html'}")
+    if result.documents:
+        lines = [f"{each.document}: {summary(each)}" for each in result.documents]
+    else:
+        lines = [
+            f"{headline(finding)}\n    {finding.sentence}" for status in NOTABLE for finding in result.having(status)
+        ]
+        lines = lines[:_MOST_FINDINGS_SHOWN] + [
+            f"unread: {p.name}: {p.cause}" for p in result.unread[:_MOST_FINDINGS_SHOWN]
+        ]
+    for line in lines:
+        show(line)
+    show(f"{summary(result)} See {out / ('summary.csv' if result.documents else 'audit.html')}")
     raise typer.Exit(0 if result.ok else 1)
+
+
+def _beside(document: Path) -> Path:
+    named = document if document.name not in ("", "..") else document.resolve()
+    return named.parent / f"{named.name}-audit"
 
 
 @with_table_options
@@ -43,11 +58,14 @@ def claims(
     document: Document,
     data: Annotated[Path, typer.Option("--data", metavar="DATA", help="A frozen directory or a table.")],
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="The draft to write.")],
+    add: Annotated[
+        bool, typer.Option("--add", help="Fill the file's blank rows from another dataset or outcome.")
+    ] = False,
     **options: Any,
 ) -> None:
     """Draft a list of a document's numbers, each with the quantity that it seems to report."""
     with working("Reading"):
-        table = evenhand.claims(document, data, out, **options)
+        table = evenhand.claims(document, data, out, add=add, **options)
     show(f"Wrote {len(table):,} numbers to {out}, of which {(table['quantity'] != '').sum():,} have a quantity.")
     show("Correct it in a spreadsheet, then give it to `evenhand audit` with --claims.")
 

@@ -1,1 +1,1 @@
-"""The visible text of a document, in each format."""
+"""From a file's bytes to a Document, for each format. Nothing in a file is ever run."""

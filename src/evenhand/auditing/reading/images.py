@@ -13,9 +13,8 @@ from urllib.parse import unquote, unquote_to_bytes
 from lxml import etree
 from PIL import Image, ImageChops, ImageFilter
 
-from evenhand.auditing.reading.documents import MAX_DOCUMENT_BYTES
-from evenhand.auditing.reading.html_text import parse_html
-from evenhand.study.files import decode
+from evenhand.auditing.reading.files import MAX_DOCUMENT_BYTES, text_of
+from evenhand.auditing.reading.html import parse_html
 
 #: Out of 255. Recompression and rescaling stay under this; a marker that has moved does not.
 _VISIBLE_DIFFERENCE = 48
@@ -28,8 +27,8 @@ class Figure(NamedTuple):
     content: bytes
 
 
-def figures_of(path: Path) -> list[Figure]:
-    return _word_figures(path) if path.suffix.lower() in (".docx", ".docm") else _html_figures(path)
+def figures_of(path: Path, encoding: str | None = None) -> list[Figure]:
+    return _word_figures(path) if path.suffix.lower() in (".docx", ".docm") else _html_figures(path, encoding)
 
 
 def look_alike(one: bytes, other: bytes) -> bool:
@@ -52,9 +51,9 @@ def _on_white(content: bytes) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
 
 
-def _html_figures(path: Path) -> list[Figure]:
+def _html_figures(path: Path, encoding: str | None) -> list[Figure]:
     figures = []
-    for number, image in enumerate(parse_html(decode(path.read_bytes(), path)).iter("img"), 1):
+    for number, image in enumerate(parse_html(text_of(path.read_bytes(), path, encoding))[0].iter("img"), 1):
         caption = "".join(image.xpath("ancestor::figure[1]/figcaption//text()")) or image.get("alt", "")
         figures.append(
             Figure(" ".join(caption.split()) or f"Image {number}", _fetch(image.get("src", ""), path.parent))

@@ -1,1 +1,1 @@
-"""A document's numbers against the data."""
+"""The quantities that a dataset gives."""

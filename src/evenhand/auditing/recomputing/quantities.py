@@ -18,6 +18,8 @@ from evenhand.study.text import fold
 STATISTICS = ("estimate", "std_error", "conf_low", "conf_high", "p_value")
 #: In the place of a setting, for a quantity over all of them.
 ALL = "all"
+#: Quantities that are in the outcome's units.
+_IN_UNITS = ("effect", "model_effect", "level_mean", "gap", "mean", "sd", "model_mean", "group_mean")
 #: Quantities that are shares, so that a percentage prints a hundred times them whatever the outcome is.
 SHARES = ("share_at_top", "lowest_share", "uniquely_lowest_share", "bottom_two_share", "tied_lowest_share")
 
@@ -37,6 +39,15 @@ class Quantities:
     def find(self, text: str) -> Key | None:
         """The key that a reviewer typed, in any case and spacing. The statistic may be left out for the estimate."""
         return self._by_text.get(self._plain(text)) or self._by_text.get(self._plain(f"{text}/estimate"))
+
+    def is_share(self, key: Key) -> bool:
+        """Whether a percentage, or percentage points, would print a hundred times it."""
+        is_in_units = key[0] in _IN_UNITS and not key[-1].startswith(("p_", "statistic"))
+        return key[0] in SHARES or (is_in_units and self.has_share_outcome)
+
+    @functools.cached_property
+    def has_share_outcome(self) -> bool:
+        return bool(self.ratings.outcome.min() >= 0 and self.ratings.outcome.max() <= 1)
 
     def under_other_corrections(self, key: Key) -> dict[str, float]:
         if key[0] not in ("effect", "level_mean"):
@@ -130,3 +141,8 @@ def _rows(
 ) -> Iterator[tuple[Key, float]]:
     for statistic in statistics:
         yield from (((*key, statistic), value) for key, value in _column(name, table, labels, statistic))
+    # In a forced choice, a marginal mean is tested against a half.
+    nulls = {"statistic": 0.0, "statistic_half": 0.5} if name == "level_mean" else {"statistic": 0.0}
+    for statistic, null in nulls.items():
+        ratios = table.assign(ratio=(table["estimate"] - null) / table["std_error"].where(table["std_error"] > 0))
+        yield from (((*key, statistic), value) for key, value in _column(name, ratios, labels, "ratio"))

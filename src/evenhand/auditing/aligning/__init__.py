@@ -1,0 +1,1 @@
+"""Expected sentences and rows against a document, whatever they came from."""

@@ -1,0 +1,1 @@
+"""A document against itself, with a file for each kind of check."""

@@ -1,0 +1,182 @@
+"""The statements of a table: a measure to a column or to a row, or in brackets beside or beneath an estimate."""
+
+import re
+from collections.abc import Iterator
+
+from evenhand.auditing.consistency.grid import Entry, Grid, Line
+from evenhand.auditing.consistency.statements import Statement, Test, measure_in
+from evenhand.auditing.numbers import Printed
+from evenhand.auditing.text import pattern
+
+_LEVEL = r"(?:#~)?"
+_ROLES = {
+    role: pattern(f"[(\\[]?(?:{text})[)\\]]?")
+    for role, text in {
+        "error": r"(?i:(?:robust |cluster\w* )?(?:s\.? ?e\.?(?: ?\(?[bβ]\)?)?|std?\.? ?err(?:or|\.)?|standard error))",
+        "p": r"(?i:(?:(?:un)?adj\w*\.? |raw )?p(?:[- ‐_.]{0,2}val(?:ue)?s?\.?)?|sig\.?|pr?~\(?>~\|?~[tzF]~\|?\)?)",
+        "t": r"(?:t|T(?=.))(?:[- .]?(?i:value|stat(?:istic)?s?\.?|ratio))?(?:~\(#\))?|(?i:statistic)",
+        "z": r"(?i:(?:wald )?z(?:[- .]?(?:value|stat(?:istic)?))?)",
+        "F": r"F(?:[- ]?(?i:value|stat(?:istic)?|ratio))?(?:~\(#~[,;]~#\))?",
+        "χ²": r"(?:Wald )?(?:χ|X|(?i:chi))[- ]?(?:²|2|#|(?i:sq\w*))(?:~\(#\))?",
+        "df": r"(?i:(?:num|den)?\.? ?d\.?f\.? ?(?:[12#]|n|d|num|den)?)",
+        "low": rf"(?i:{_LEVEL}(?:ci[ _.]?)?(?:lower|low|ll|lcl|lb|llci|l-#~ci)(?: bound| limit|~#?~ci)?|conf[._]low)",
+        "high": rf"(?i:{_LEVEL}(?:ci[ _.]?)?(?:upper|high|uc?l|ub|ulci|u-#~ci)(?: bound| limit|~#?~ci)?|conf[._]high)",
+        "interval": rf"(?i:{_LEVEL}(?:\w+\.? )?(?:cr?is?|c\.i\.|hdi|intervals?)(?:~#)?(?: (?:for|of) .{{1,20}})?)",
+        "aside": r"(?i:n|obs\w*\.?|sd|s\.d\.|std\.? dev\w*\.?|r²|count|ss|ms|mse|vif)",
+    }.items()
+}
+_NAMES_INTERVAL = re.compile(r"\b(?:CIs?|CrI|HDI|C\.I\.)(?!\w)|(?i:(?:confidence|credible) intervals?)")
+_NAMES_SPREAD = re.compile(r"\bIQR\b|(?i:quartile|\brange\b|\bmin\b|percentile)")
+_NAMES_SUMMARY = re.compile(r"\bS\.?D\b|%(?! ?C)|(?i:\bdev|\bmedian\b|\bdf\b|χ²)")
+_ENDS = r"(?P<low>#)~(?:to|[,;:–—−-])?~\+?(?P<high>#)"
+_PAIR = pattern(rf"[(\[]?~{_ENDS}~[)\]]?")
+_BRACKET = pattern(rf"(?P<opening>[(\[])~(?:{_ENDS}|[<>]?~(?P<one>#))~[)\]]")
+_ESTIMATE = pattern(r"(?:\w{1,3}~=~)?[+$€£]?#~(?P<rest>[(\[].*|±~#)?")
+_TESTS = ("t", "z", "F", "χ²")
+
+
+def table_statements(grid: Grid) -> Iterator[Statement]:
+    above: dict[int, Statement] = {}
+    for line in grid.lines:
+        own_role = role_of(line.entries[0]) if line.entries else ""
+        is_bracketed = all(entry.shape[0] in "([" for entry in line.values.values())
+        if line.values and (is_bracketed or own_role in ("error", "p", "t", "z", "interval")):
+            for column, entry in line.values.items():
+                if column in above:
+                    _attach(above[column], entry, own_role)
+        elif line.values:
+            found = list(_across(line, grid))
+            above = {statement.column: statement for statement in found}
+            yield from found
+
+
+def role_of(head: Entry) -> str:
+    return next((role for role, named in _ROLES.items() if named.fullmatch(head.shape[:60])), "")
+
+
+def _column_role(entry: Entry) -> str:
+    """The lowest head says it, unless that is only the tail of one that is wrapped."""
+    if not entry.heads:
+        return ""
+    role = role_of(entry.heads[-1])
+    is_tail = len(entry.heads) > 1 and entry.heads[-1].text[:1] in "([" and entry.shape[0] not in "(["
+    if role in ("interval", "error") and (is_tail or (_ESTIMATE.fullmatch(entry.shape) and "(" in entry.shape)):
+        return ""
+    if role in ("low", "high") and not re.search(r"(?i)c\.?i|interval|%|conf|lower|upper|\b[lu]", entry.head):
+        return ""
+    if not role and len(entry.heads) > 1 and re.fullmatch(r"(?i)values?|stat\w*|error", entry.heads[-1].text):
+        return role_of(Entry("", f"{entry.heads[-2].shape} {entry.heads[-1].shape}", [], 0))
+    return role
+
+
+def _across(line: Line, grid: Grid) -> Iterator[Statement]:
+    """The statements of one row. Each estimate takes the measures in the columns that follow it."""
+    own: list[Statement] = []
+    degrees: list[Printed] = []
+    for entry in line.values.values():
+        role = _column_role(entry)
+        if role == "df":
+            tested = own[-1].test if own and own[-1].test and not own[-1].p else None
+            if tested:
+                tested.df += tuple(entry.numbers)
+            else:
+                degrees += entry.numbers
+        elif role in _TESTS or (role and role != "aside" and own):
+            owner = _owner(own, role, entry)
+            if owner is None:
+                own.append(owner := _statement(line, grid, entry))
+            _attach(owner, entry, role)
+            if owner.test and role in _TESTS:
+                owner.test.df, degrees = owner.test.df or tuple(degrees), []
+        elif not role and (match := _ESTIMATE.fullmatch(entry.shape)):
+            own.append(statement := _statement(line, grid, entry))
+            statement.estimate = entry.numbers[0]
+            statement.measure = _measure(entry, line, grid)
+            if match["rest"]:
+                _attach(statement, entry, "")
+            statement.stars = entry.stars
+            if statement.measure in ("partial eta", "eta", "d") and len(own) > 1 and own[-2].test:
+                own[-2].sizes.append(statement)
+        elif not role and own and entry.shape[0] in "([":
+            _attach(own[-1], entry, "")
+    # Stars may have a column of their own.
+    for entry in line.entries:
+        if own and re.fullmatch(r"[*∗ ]+", entry.text):
+            next((each for each in own[::-1] if each.column < entry.column), own[0]).stars = entry.stars
+    yield from own
+
+
+def _statement(line: Line, grid: Grid, entry: Entry) -> Statement:
+    return Statement(line.sentence, table=grid.table, column=entry.column, stub=line.stub, head=entry.head)
+
+
+def _measure(entry: Entry, line: Line, grid: Grid) -> str:
+    for text in (entry.text, *(head.text for head in entry.heads[::-1])):
+        if measure := measure_in(text[:200]):
+            return measure
+    if (measure := measure_in(line.stub[:200])) in ("ratio", "mean"):
+        return measure
+    return "ratio" if measure_in(f"{grid.table.caption[:1000]} {grid.table.notes[:2000]}") == "ratio" else ""
+
+
+def _owner(own: list[Statement], role: str, entry: Entry) -> Statement | None:
+    """The estimate that a measure belongs to, among those since the last that already has it."""
+    field = "test" if role in _TESTS else "low" if role == "interval" else role
+    free: list[Statement] = []
+    for statement in own[:-5:-1]:
+        if getattr(statement, field):
+            break
+        free.append(statement)
+    if role in ("F", "χ²") or not free:
+        return None
+    if field in ("low", "high"):
+        wanted = re.search(r"(?:for|of) (.+)", entry.head)
+        named = [each for each in free if wanted and wanted[1] in each.head] or [e for e in free if e.measure] or free
+        named[0].rivals = [each.estimate for each in free if each.estimate and each is not named[0]]
+        return named[0]
+    effects = [each for each in free if each.measure == "effect"]
+    # Of B and β, the error is that of B.
+    plain = [each for each in effects if not re.search(r"β|(?i:beta|std|standardi)", each.head)]
+    with_parts = [each for each in free if each.test or each.error] if role != "error" else []
+    return (with_parts or plain or effects or free)[0]
+
+
+def _attach(statement: Statement, entry: Entry, role: str) -> None:
+    statement.stars = max(statement.stars, entry.stars)
+    numbers = entry.numbers
+    if role in _TESTS:
+        stated = entry.heads[-1].numbers if entry.heads and "(" in entry.heads[-1].shape else []
+        is_whole = all(number.is_count for number in numbers[1:])
+        statement.test = Test(role, numbers[0], tuple(stated or (numbers[1:] if is_whole else ())))
+    elif role in ("error", "p", "low", "high") and len(numbers) == 1 and not getattr(statement, role):
+        setattr(statement, role, numbers[0])
+        if role in ("low", "high"):
+            statement.is_labelled, statement.level = True, _level(entry.head)
+    elif role == "interval" and _PAIR.fullmatch(entry.shape):
+        statement.low, statement.high = numbers
+        statement.is_labelled, statement.level = True, _level(entry.head)
+    elif not role:
+        _attach_brackets(statement, entry)
+
+
+def _attach_brackets(statement: Statement, entry: Entry) -> None:
+    assert statement.table is not None
+    own = f"{statement.head[:400]} {statement.stub[:400]} {entry.head[:400]}"
+    for match in _BRACKET.finditer(entry.shape):
+        numbers = entry.numbers[entry.shape.count(match["one"] or match["low"], 0, match.start()) :]
+        if match["low"] and not _NAMES_SPREAD.search(own):
+            named = (
+                own if _NAMES_INTERVAL.search(own) else "" if _NAMES_SPREAD.search(statement.words) else statement.words
+            )
+            statement.low, statement.high = numbers[:2]
+            statement.is_labelled, statement.level = bool(_NAMES_INTERVAL.search(named)), _level(named)
+        elif match["one"] and not numbers[0].percent:
+            if re.search(r"\(S\.?E\.?\)", own):
+                statement.error = numbers[0]
+            elif not _NAMES_SUMMARY.search(own):
+                statement.bracketed.setdefault(match["opening"], numbers[0])
+
+
+def _level(text: str) -> float | None:
+    stated = re.search(r"\b([89]\d(?:\.\d)?) ?%", text)
+    return float(stated[1]) / 100 if stated else None

@@ -1,0 +1,88 @@
+"""A result in the prose against the same result in a table."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from evenhand.auditing.consistency.grid import Grid
+from evenhand.auditing.consistency.relations import Allowed, Verdict, either_sign, overlap
+from evenhand.auditing.consistency.statements import Statement
+from evenhand.auditing.document import TABLE_NAME
+from evenhand.auditing.numbers import Printed, Range
+from evenhand.auditing.text import Sentence
+from evenhand.auditing.tokens import content_words
+
+_CITATION = re.compile(rf"\b[Tt]ab(?:les?|\.) ?({TABLE_NAME})(?:(?:,| and|, and) ({TABLE_NAME})(?![.,]\d))?")
+_OF_TABLE = "a number against the table that it cites"
+#: A table with more numbers than this holds nearly any value.
+_MOST_CELLS = 3_000
+
+
+class Tables:
+    """The tables of a document, as its prose cites them."""
+
+    def __init__(self, grids: Sequence[Grid]) -> None:
+        self._cells: dict[str, list[tuple[Printed, set[str]]]] = defaultdict(list)
+        are_named = any(grid.table.name for grid in grids)
+        for number, grid in enumerate(grids, 1):
+            for line in grid.lines:
+                label = content_words(line.stub)
+                cells = [(n, label) for entry in line.values.values() for n in entry.numbers]
+                self._cells[grid.table.name if are_named else str(number)] += cells
+        self._values = {abs(cell.value) for cells in self._cells.values() for cell, _ in cells}
+
+    def cited_by(self, sentence: Sentence) -> list[str]:
+        names = (name for match in _CITATION.finditer(sentence.text) for name in match.groups() if name)
+        return [
+            name for name in (n if n in self._cells else n.rstrip("abcdABCD") for n in names) if name in self._cells
+        ]
+
+    def verdicts(self, statement: Statement, names: list[str], is_own: bool) -> Iterator[Verdict]:
+        """`names` are the tables that the statement's paragraph cites, and `is_own` whether its sentence does."""
+        number = statement.estimate
+        cells = [cell for name in names or self._cells for cell in self._cells[name][:_MOST_CELLS]][:_MOST_CELLS]
+        if not number or number.is_word or number.bound or number.figures < 2 or not cells:
+            return
+        words = content_words(statement.sentence.around(number.start))
+        named = [
+            cell for cell, label in cells if label and len(label & words) >= min(len(label), 2, len(label) / 2 + 0.5)
+        ]
+        same = [cell for cell, _ in cells if says(number, cell)]
+        if same:
+            # A short number could be in the table by chance, unless it is in the row that the sentence names.
+            cell = next((cell for cell in same if cell in named), same[0] if names and number.figures > 2 else None)
+            if cell and (names or number.figures > 2):
+                yield Verdict(_OF_TABLE, number, (), as_in(number, cell))
+        elif (number.digits or number.figures > 2) and abs(number.value) not in self._values:
+            slips = [cell for cell in named if is_slip(number, cell)]
+            if slips and (is_own or (names and number.figures > 2) or number.figures > 3):
+                note = f"The table has {slips[0].text} in the row that the sentence names, and nowhere this number."
+                yield Verdict(_OF_TABLE, number, (), as_in(number, slips[0]), note, failure="doubtful")
+
+
+def as_in(number: Printed, cell: Printed) -> Allowed:
+    def allowed(cut: bool) -> list[Range]:
+        low, high = cell.range()
+        scaled = [(100 * low, 100 * high)] if abs(cell.value) <= 1 < abs(number.value) and cell.figures > 1 else []
+        return [each for pair in [(low, high), *scaled] for each in either_sign(pair)]
+
+    return allowed
+
+
+def says(number: Printed, cell: Printed) -> bool:
+    """The prose may round further, drop a sign or turn a share into a percentage."""
+    is_coarse = cell.step > number.step and abs(cell.value) > 1
+    return (
+        not is_coarse and not cell.bound and any(overlap(number.range(), each) for each in as_in(number, cell)(False))
+    )
+
+
+def is_slip(number: Printed, cell: Printed, *, wholes: bool = False) -> bool:
+    """Whether two numbers differ by one digit, or by two that changed places. Whole numbers often differ so."""
+    one, other = (f"{abs(each.value):.{each.digits}f}" for each in (number, cell))
+    if len(one) != len(other) or number.digits != cell.digits:
+        return False
+    changed = sum(a != b for a, b in zip(one, other, strict=True))
+    return (changed == 1 and number.figures > 2 and (wholes or number.digits > 0)) or (
+        changed == 2 and sorted(one) == sorted(other)
+    )

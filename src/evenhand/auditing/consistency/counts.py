@@ -1,0 +1,91 @@
+"""A sentence's counts against their percentages and their total."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from evenhand.auditing.consistency.relations import Verdict, percentage, total, within
+from evenhand.auditing.numbers import Printed
+from evenhand.auditing.text import SLOT, Sentence, pattern
+
+_WORDS = r"(?P<between>(?: [^\s#(),;\[\]]+){0,7})"
+_FRACTION = r"(?P<part>#)(?:~/~|(?: [\w-]+){0,2}? (?:out )?of (?:the |all |our |these )?)(?P<whole>#)"
+_WITH_WHOLE = [
+    pattern(rf"{_FRACTION}{_WORDS}~(?:[(\[]|, or |[,;=])~(?P<share>#)~(?=[)\],;.\t]|$)"),
+    pattern(rf"(?P<share>#){_WORDS}~[(\[]~(?:n~=~)?{_FRACTION}(?![,;] ?#)[^#()]{{0,30}}[)\];]"),
+    pattern(rf"(?<=[(\[])(?P<share>#)(?P<between>)[,;]~(?:n~=~)?{_FRACTION}~(?=[)\];,])"),
+    pattern(r"(?P<part>#)(?: [\w-]+){0,2}~[(\[](?P<share>#)[)\]](?P<between>) (?:out )?of (?:the |all )?(?P<whole>#)"),
+]
+_WITHOUT_WHOLE = [
+    pattern(r"(?<![/#])(?<!of )(?P<part>#)(?: [\w-]+){0,3}~[(\[](?P<share>#)(?=[)\];,])"),
+    pattern(r"(?P<share>#)(?: [\w-]+){0,4}~[(\[][nN]~=~(?P<part>#)[)\]]"),
+    pattern(r"\b[nN]~=~(?P<part>#)[,;]~(?P<share>#)(?=[)\];,])"),
+]
+_OF_WHOLE = pattern(r"(?:^|[,;] )(?:[Oo]f|[Aa]mong|[Oo]ut of) (?:the |all |these |a total of )?(?P<whole>#)")
+_CHANGE = re.compile(r"(?i)\b(by|increas\w+|decreas\w+|gain\w*|rose|fell|improv\w+|weighted|adjusted)\b")
+_GENDER = r"(?:(?:fe)?males?|(?:wo)?men|boys|girls)"
+_BY_GENDER = pattern(
+    rf"(?P<whole>#)(?: [\w-]+){{1,4}} \((?P<one>#) {_GENDER}(?:,| and|;) (?P<other>#) {_GENDER}(?=[);]|, [A-Za-z])"
+)
+#: How many of the counts before a percentage may be its total.
+_MOST_WHOLES = 12
+
+
+def count_verdicts(sentence: Sentence, earlier: Sequence[Sentence]) -> Iterator[Verdict]:
+    """`earlier` are the paragraph's last sentences before this one."""
+    seen: set[Printed] = set()
+    for match in (match for found in _WITH_WHOLE for match in found.finditer(sentence.shape)):
+        part, whole, share = (sentence.slots[match.start(name)] for name in ("part", "whole", "share"))
+        is_plain = share.percent and part.is_count and whole.is_count and whole.value and not share.bound
+        if is_plain and share not in seen and not _CHANGE.search(match["between"]):
+            seen.add(share)
+            too_many = within(part, "a count above its total", 0, whole.value)
+            verdict = percentage(share, part, whole) if too_many.holds() else too_many
+            # After several words, the percentage may be of something else.
+            yield verdict._replace(failure="doubtful") if len(match["between"].split()) > 3 else verdict
+    if not sentence.is_row:
+        yield from _with_unsaid_whole(sentence, earlier, seen)
+        yield from _genders(sentence)
+
+
+def _with_unsaid_whole(sentence: Sentence, earlier: Sequence[Sentence], seen: set[Printed]) -> Iterator[Verdict]:
+    pairs = {}
+    for match in (match for found in _WITHOUT_WHOLE for match in found.finditer(sentence.shape)):
+        part, share = (sentence.slots[match.start(name)] for name in ("part", "share"))
+        if share.percent and part.is_count and not share.bound and share not in seen and 0 < share.value <= 100:
+            pairs[share] = part
+    if not pairs or len(pairs) > 50:
+        return
+    before = [n for each in (*earlier, sentence) for n in each.numbers if n.start < min(s.start for s in pairs)]
+    wholes = [number for number in before if number.is_count and number.value > 1][-_MOST_WHOLES:]
+    stated = _OF_WHOLE.search(sentence.shape)
+    named = sentence.slots[stated.start("whole")] if stated else None
+    # The counts of one list may also add up to their total.
+    summed = Printed("their sum", sum(part.value for part in pairs.values()), 1, -1)
+    candidates = [*wholes[::-1], *([summed] if len(pairs) > 1 and summed.value else [])]
+
+    def fitting(whole: Printed) -> int:
+        return sum(percentage(share, part, whole).holds() for share, part in pairs.items())
+
+    best = max(candidates, key=lambda whole: (fitting(whole), whole == named), default=None)
+    if best is None or not fitting(best):
+        best = named if named and named.is_count and named.value else None
+    for share, part in pairs.items() if best and named not in pairs.values() else ():
+        assert best is not None
+        own = next((whole for whole in (best, *wholes[::-1]) if percentage(share, part, whole).holds()), best)
+        verdict = percentage(share, part, own)._replace(
+            inputs=(part,), note=f"It is taken as a share of {own.value:g}."
+        )
+        is_supported = best == named or fitting(best) >= 2
+        if verdict.holds() and (is_supported or share.figures > 1):
+            yield verdict
+        elif is_supported:
+            yield verdict._replace(failure="doubtful")
+
+
+def _genders(sentence: Sentence) -> Iterator[Verdict]:
+    for match in _BY_GENDER.finditer(sentence.shape):
+        whole, *parts = (sentence.slots[i] for i in range(*match.span()) if sentence.shape[i] == SLOT)
+        if all(number.is_count for number in (whole, *parts)):
+            verdict = total(whole, sum(part.value for part in parts), parts)
+            # Some people may not have said.
+            yield verdict._replace(failure="doubtful")

@@ -1,0 +1,91 @@
+"""Values that a p-value, a statistic or a measure of fit cannot take. A possible value is not thereby checked."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from evenhand.auditing.consistency.grid import Entry, Grid
+from evenhand.auditing.consistency.relations import Verdict, within
+from evenhand.auditing.consistency.statements import Statement
+from evenhand.auditing.numbers import Printed, Range
+from evenhand.auditing.text import Sentence, pattern
+
+_SQUARE = r"R[- ]?(?:²|\^?2|(?i:squared?))"
+_ADJUSTED = rf"(?i:adj(?:usted|\.)?)[ _]?(?:{_SQUARE}|R)|{_SQUARE}[ _]?\(?(?i:adj(?:usted|\.)?)\)?"
+#: Each measure's name, and its limits.
+_FIT = {
+    rf"{_ADJUSTED}|(?:(?i:pseudo)[- ]?)?{_SQUARE}": (-math.inf, 1.0),
+    r"CFI|AUC|AUROC|ICC|(?i:cronbach[’']?s? (?:α|alpha))": (-1.0, 1.0),
+    r"RMSEA|SRMR|RMSE|MAE|SD": (0.0, math.inf),
+}
+_IN_PROSE = {pattern(rf"(?<![\w/Δ])(?:{name})~=~(?P<value>#)"): limits for name, limits in _FIT.items()}
+_BOTH = pattern(rf"(?<![\w.] ){_SQUARE}~=~(?P<plain>#)[,;( ]{{1,3}}(?:{_ADJUSTED})~=~(?P<adjusted>#)")
+_KIND = "a measure of fit that cannot be"
+
+
+def impossible_parts(s: Statement) -> list[Verdict]:
+    verdicts = []
+    # A whole number after "p =" is more likely a count of parameters.
+    if s.p and s.p.digits and not s.p.percent and (s.test or s.error or s.low or s.table or s.p.value <= 0):
+        verdict = within(s.p, "a p-value that cannot be", math.ulp(0) if s.p.bound == "<" else 0, 1)
+        if s.p.value == 0 and s.p.bound == "<":
+            verdict = verdict._replace(
+                allowed=lambda cut: [], note="No p-value is below zero. It was probably rounded."
+            )
+        verdicts.append(verdict)
+    if s.error and (not s.bracketed or s.test or s.p):
+        verdicts.append(within(s.error, "a standard error below zero", 0, math.inf))
+    if s.test and s.test.df and s.test.name in ("r", "F", "χ²"):
+        limits = (-1, 1) if s.test.name == "r" else (0, math.inf)
+        verdicts.append(within(s.test.value, f"a value of {s.test.name} that cannot be", *limits))
+    if s.estimate and s.estimate.digits and not s.estimate.percent and not s.test:
+        if s.measure == "partial eta" or (s.measure == "r" and (s.p or s.low)):
+            verdicts.append(within(s.estimate, "an effect size that cannot be", -1, 1))
+        elif s.measure == "ratio" and s.low and s.low.value > 0:
+            verdicts.append(within(s.estimate, "a ratio below zero", 0, math.inf))
+    return [verdict._replace(scope=s.scope) for verdict in verdicts if not verdict.holds()]
+
+
+def impossible_in_prose(sentence: Sentence) -> Iterator[Verdict]:
+    for named, limits in _IN_PROSE.items():
+        for match in named.finditer(sentence.shape):
+            yield from _outside(sentence.slots[match.start("value")], limits)
+    for match in _BOTH.finditer(sentence.shape):
+        yield _adjusted(sentence.slots[match.start("adjusted")], sentence.slots[match.start("plain")])
+
+
+def impossible_in_table(grid: Grid) -> Iterator[Verdict]:
+    """A measure of fit may head a row or a column."""
+    by_row = {line: [(_label(line.entries[0]), entry) for entry in line.values.values()] for line in grid.lines}
+    columns: dict[int, list[tuple[str, Entry]]] = {}
+    for label, entry in (pair for pairs in by_row.values() for pair in pairs):
+        columns.setdefault(entry.column, []).append((label, entry))
+    rows = [[(_label(e.heads[-1]), e) for e in line.values.values() if e.heads] for line in grid.lines]
+    for labelled in (*columns.values(), *rows):
+        plain = None
+        for label, entry in labelled:
+            number = entry.numbers[0]
+            limits = next((limits for name, limits in _FIT.items() if re.fullmatch(name, label)), None)
+            verdicts = list(_outside(number, limits)) if limits else []
+            if re.fullmatch(_ADJUSTED, label) and plain:
+                verdicts.append(_adjusted(number, plain))
+            plain = number if re.fullmatch(_SQUARE, label) else None
+            yield from (verdict._replace(scope=(grid.table, label)) for verdict in verdicts)
+
+
+def _label(entry: Entry) -> str:
+    return entry.text[:40].strip()
+
+
+def _outside(number: Printed, limits: Range) -> Iterator[Verdict]:
+    # Some fields give these measures as percentages, with or without the sign.
+    verdict = within(number, _KIND, *limits)
+    if not verdict.holds() and not number.percent and number.digits and number.value < 2:
+        yield verdict
+
+
+def _adjusted(adjusted: Printed, plain: Printed) -> Verdict:
+    def allowed(cut: bool) -> list[Range]:
+        return [(-math.inf, plain.range(cut)[1])]
+
+    return Verdict("an adjusted R² above its R²", adjusted, (plain,), allowed)

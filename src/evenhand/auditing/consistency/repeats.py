@@ -1,0 +1,95 @@
+"""A result that a document gives twice, as in its abstract and its body."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from evenhand.auditing.consistency.citing import as_in, is_slip, says
+from evenhand.auditing.consistency.relations import Verdict
+from evenhand.auditing.consistency.statements import Statement
+from evenhand.auditing.numbers import Printed
+from evenhand.auditing.text import Sentence
+from evenhand.auditing.tokens import content_words
+
+_OF_TWIN = "a result against its other mention"
+_PARTS = ("estimate", "error", "low", "high", "test")
+#: A number that more sentences than this hold, or a sentence with more numbers, says nothing about sameness.
+_MOST_MENTIONS, _MOST_NUMBERS = 12, 40
+#: In characters: how far on each side a number's own words reach.
+_WINDOW = 45
+
+
+def twin_verdicts(statements: Sequence[Statement]) -> Iterator[Verdict]:
+    """Two statements that share two long numbers are one result, so that the rest of them must agree too."""
+    full = [s for s in statements if s.estimate and sum(name in s.parts for name in _PARTS) >= 3]
+    index: dict[tuple[object, ...], list[Statement]] = defaultdict(list)
+    for statement in full:
+        for key in _keys(statement):
+            index[key].append(statement)
+    for s in (statement for statement in full if not statement.table):
+        others = [other for key in _keys(s) for other in index[key][:50] if other.sentence is not s.sentence]
+        odd = {other: _odd_parts(s, other) for other in others}
+        twin = min(odd, key=lambda other: len(odd[other]), default=None)
+        if twin is None or len(odd[twin]) > 1 or (odd[twin] and not twin.table and twin.position < s.position):
+            continue
+        where = f"table {twin.table.name}".strip() if twin.table else "another sentence"
+        for name in (name for name in odd[twin] or _PARTS if name in s.parts and name in twin.parts):
+            note = f"The same result is in {where}, with {twin.parts[name].text}."
+            yield Verdict(_OF_TWIN, s.parts[name], (), as_in(s.parts[name], twin.parts[name]), note, failure="doubtful")
+
+
+def _keys(s: Statement) -> Iterator[tuple[object, ...]]:
+    parts = [(name, s.parts[name]) for name in _PARTS if name in s.parts]
+    for index, (name, one) in enumerate(parts):
+        for other_name, other in parts[index + 1 :]:
+            if one.figures + other.figures >= 5:
+                yield name, abs(one.value), other_name, abs(other.value)
+
+
+def _odd_parts(one: Statement, other: Statement) -> list[str]:
+    shared = (name for name in _PARTS if name in one.parts and name in other.parts)
+    return [name for name in shared if not says(one.parts[name], other.parts[name])]
+
+
+def repeat_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
+    """Two sentences that share long numbers among like words say one thing, so a near miss between them is a slip."""
+    counts = Counter(abs(number.value) for sentence in sentences for number in sentence.numbers)
+    prose = [sentence for sentence in sentences if not sentence.is_row and len(sentence.numbers) <= _MOST_NUMBERS]
+    holders: dict[float, list[Sentence]] = defaultdict(list)
+    for sentence in prose:
+        for value in {abs(number.value) for number in _telling(sentence)}:
+            holders[value].append(sentence)
+    for sentence in prose:
+        own = [holders[abs(number.value)] for number in _telling(sentence)]
+        shared = Counter(
+            other for some in own if len(some) <= _MOST_MENTIONS for other in some if other is not sentence
+        )
+        for other, count in shared.most_common(3):
+            yield from _between(sentence, other, count, counts)
+
+
+def _telling(sentence: Sentence) -> list[Printed]:
+    numbers = (number for number in sentence.numbers if number.figures > 2 and not number.bound)
+    return [number for number in numbers if not (number.text.isdecimal() and 1900 < number.value < 2100)]
+
+
+def _between(sentence: Sentence, other: Sentence, shared: int, counts: Counter[float]) -> Iterator[Verdict]:
+    ours, theirs = ({abs(number.value) for number in each.numbers} for each in (sentence, other))
+    for number in _telling(sentence):
+        words = _words(sentence, number)
+        alike = [each for each in _telling(other) if len(words & _words(other, each)) >= (2 if shared > 1 else 4)]
+        same = next((each for each in alike if abs(each.value) == abs(number.value)), None)
+        slips = [each for each in alike if is_slip(number, each, wholes=True) and abs(each.value) not in ours]
+        if same and shared > 1:
+            yield Verdict(_OF_TWIN, number, (), as_in(number, same))
+        elif (
+            slips
+            and abs(number.value) not in theirs
+            and counts[abs(number.value)] == 1
+            and len(ours - theirs) <= shared
+        ):
+            note = f"Another sentence gives the same results with {slips[0].text}."
+            yield Verdict(_OF_TWIN, number, (slips[0],), as_in(number, slips[0]), note, failure="doubtful")
+
+
+def _words(sentence: Sentence, number: Printed) -> set[str]:
+    return content_words(sentence.between(number.start - _WINDOW, number.end + _WINDOW))

@@ -1,0 +1,55 @@
+"""Shares that add up to a whole, where the table's other rows or columns show that they should."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from evenhand.auditing.consistency.grid import Grid, Series
+from evenhand.auditing.consistency.relations import Verdict
+from evenhand.auditing.numbers import Printed, Range
+
+_MOST_SHARES, _SAMPLE = 15, 12
+
+
+def whole_verdicts(grid: Grid) -> Iterator[Verdict]:
+    for name, series in (("row", grid.columns), ("column", grid.rows)):
+        start = 0
+        while start < len(series):
+            runs = ((end, whole) for end in range(start + 2, start + _MOST_SHARES + 1) for whole in (100.0, 1.0))
+            end, whole = next((run for run in runs if _adds_up(series, start, *run)), (start + 1, None))
+            if whole:
+                verdicts = list(_verdicts(series[start:end], whole))
+                # Among percentages, numbers without the sign are something else.
+                forms = {verdict.subject.percent for verdict in verdicts if verdict.holds()}
+                verdicts = [verdict for verdict in verdicts if verdict.subject.percent in forms]
+                yield from (verdict._replace(scope=(grid.table, (name, start))) for verdict in verdicts)
+            start = end
+
+
+def _adds_up(series: list[Series], start: int, end: int, whole: float) -> bool:
+    if end > len(series):
+        return False
+    verdicts = list(itertools.islice(_verdicts(series[start:end], whole), _SAMPLE))
+    fitting = [verdict for verdict in verdicts if verdict.holds()]
+    # Coarse numbers add up to anything, and one row may do so by chance.
+    is_fine = all(verdict.subject.step * (end - start) <= whole / 12 for verdict in fitting)
+    least = 2 if all(verdict.subject.percent for verdict in fitting) else 3
+    return is_fine and len(fitting) >= max(least, 0.65 * len(verdicts))
+
+
+def _verdicts(series: Sequence[Series], whole: float) -> Iterator[Verdict]:
+    for place in series[0]:
+        shares = [each[place] for each in series if place in each]
+        is_alike = len({(share.step, share.percent) for share in shares if share.value}) == 1
+        if len(shares) == len(series) and is_alike and all(0 <= share.value <= whole for share in shares):
+            yield _verdict(shares, whole)
+
+
+def _verdict(shares: list[Printed], whole: float) -> Verdict:
+    *others, last = shares
+
+    def allowed(cut: bool) -> list[Range]:
+        ranges = [share.range(cut) for share in others]
+        return [(whole - sum(high for _, high in ranges), whole - sum(low for low, _ in ranges))]
+
+    note = f"These add up to {sum(share.value for share in shares):g}, and those like them to {whole:g}."
+    return Verdict("shares against their whole", last, tuple(others), allowed, note, failure="doubtful")

@@ -1,1 +1,0 @@
-"""A copy of a manuscript against its source."""

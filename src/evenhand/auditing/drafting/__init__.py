@@ -1,0 +1,1 @@
+"""Drafting a claims file. Nothing is checked here."""

@@ -1,1 +1,0 @@
-"""A document's numbers as they are printed, and against each other."""

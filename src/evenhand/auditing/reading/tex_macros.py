@@ -1,0 +1,212 @@
+"""Expanding a LaTeX source: its inclusions, its own commands and its conditions."""
+
+import re
+from collections.abc import Container
+from pathlib import Path
+from typing import NamedTuple
+
+from evenhand._errors import InputError
+from evenhand.auditing.document import Place, Unread
+from evenhand.auditing.reading.files import MAX_TEXT_CHARACTERS, read_bytes, text_of
+from evenhand.auditing.reading.tex_tokens import PARAGRAPH, Stream, Token, spelt, tokenize
+
+_MOST_TOKENS = 3 * MAX_TEXT_CHARACTERS
+#: A command that is expanded this often on one line calls itself.
+_MOST_CALLS = 2_000
+_LEAVE = "\\@leave"
+_DEFINITIONS = {"newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "DeclareMathOperator"}
+_INCLUSIONS = {
+    "input",
+    "include",
+    "subfile",
+    "@@input",
+    "@input",
+    "expandableinput",
+    "primitiveinput",
+    "subfileinclude",
+}
+_IMPORTS = {"import", "subimport", "inputfrom", "subinputfrom", "includefrom", "subincludefrom"}
+#: These take their branches as arguments, and no \fi ends them.
+_WITHOUT_FI = re.compile(r"if(?:f|thenelse|toggle|bool\w*|un?def|def|defempty|cs(?:un)?def|str\w+|blank|num\w+)")
+
+
+class _Macro(NamedTuple):
+    body: list[Token]
+    arity: int = 0
+    default: list[Token] | None = None
+
+
+class Expander:
+    def __init__(self, path: Path, encoding: str | None, known: Container[str]) -> None:
+        """`known` are the commands whose meaning stays ours, however the source redefines their look."""
+        self.unread: list[Unread] = []
+        self._folder, self._encoding, self._known = path.resolve().parent, encoding, known
+        self._project = _project_of(self._folder)
+        #: The files being read, each with the folder from which it imports.
+        self._open = [(path.resolve(), self._folder)]
+        self._macros: dict[str, _Macro] = {}
+        self._conditions = {"iftrue": True, "iffalse": False, "ifmmode": True}
+        self._branches: list[bool] = []
+        self._calls: dict[tuple[str, str | None, int | None], int] = {}
+        self._work = 0
+
+    def expand(self, tokens: list[Token]) -> list[Token]:
+        stream, done = Stream(tokens), []
+        while stream:
+            self._work += 1
+            if self._work > _MOST_TOKENS:
+                raise InputError("its LaTeX expands to too much text. Audit the PDF that it gives.")
+            token = stream.pop()
+            if not token.text.startswith("\\") or not self._obey(token, token.text[1:], stream):
+                done.append(token)
+        return done
+
+    def _obey(self, token: Token, name: str, stream: Stream) -> bool:
+        """Carry out a command, unless it is one for the printer."""
+        if name in _INCLUSIONS or name in _IMPORTS:
+            self._include(token, stream)
+        elif name in self._macros:
+            self._call(token, self._macros[name], stream)
+        elif name in _DEFINITIONS or name in ("def", "gdef", "edef", "xdef", "let"):
+            self._define(name, stream)
+        elif name in ("newenvironment", "renewenvironment", "newcolumntype"):
+            stream.arguments("*{[[{" if name == "newcolumntype" else "*{[[{{")
+        elif name == "newif":
+            self._conditions[spelt(stream.argument())[1:]] = False
+        elif (switch := re.fullmatch(r"(\w+?)(true|false)", name)) and f"if{switch[1]}" in self._conditions:
+            self._conditions[f"if{switch[1]}"] = switch[2] == "true"
+        elif _is_condition(name) or name in ("else", "fi"):
+            self._branch(token, name, stream)
+        elif token.text == _LEAVE:
+            self._open.pop()
+        elif name == "endinput" and len(self._open) > 1:
+            while stream and stream.peek() != _LEAVE:
+                stream.pop()
+        else:
+            return False
+        return True
+
+    def _define(self, how: str, stream: Stream) -> None:
+        stream.skip("*")
+        name = spelt(stream.argument())[1:]
+        if how == "let":
+            stream.skip("=")
+            body = stream.argument()
+            macro = self._macros.get(spelt(body)[1:], _Macro(body))
+        elif how in _DEFINITIONS:
+            count, default = spelt(stream.optional() or []), stream.optional()
+            macro = _Macro(stream.argument(), int(count) if re.fullmatch(r"\d", count) else 0, default)
+        else:
+            parameters = [token for token in stream.until("{") if token.text.startswith("#")]
+            macro = _Macro(stream.until("}"), len(parameters))
+        is_kept = name in self._known or (how == "providecommand" and name in self._macros)
+        if not is_kept and not _is_condition(name) and f"\\{name}" not in (token.text for token in macro.body):
+            self._macros[name] = macro
+
+    def _call(self, token: Token, macro: _Macro, stream: Stream) -> None:
+        self._calls[token] = self._calls.get(token, 0) + 1
+        if self._calls[token] == _MOST_CALLS:
+            self._miss(token, token.text, "The command never stops expanding.")
+        if self._calls[token] >= _MOST_CALLS:
+            return
+        arguments = []
+        if macro.default is not None:
+            given = stream.optional()
+            arguments.append(macro.default if given is None else given)
+        arguments += [stream.argument() for _ in range(macro.arity - len(arguments))]
+        body: list[Token] = []
+        for part in macro.body:
+            if re.fullmatch(r"#[1-9]", part.text) and int(part.text[1]) <= len(arguments):
+                body += arguments[int(part.text[1]) - 1]
+            else:
+                body.append(Token(part.text, token.file, token.line))
+        self._work += len(body) // 2
+        stream.push(body)
+
+    def _branch(self, token: Token, name: str, stream: Stream) -> None:
+        """Both branches of a condition that only TeX could decide are read."""
+        if name == "fi":
+            self._branches[-1:] = []
+        elif name == "else":
+            if self._branches[-1:] == [True]:
+                self._skip_branch(token, stream)
+                self._branches.pop()
+        elif self._conditions.get(name, name != "if" or stream.peek() != "0"):
+            self._branches.append(name in self._conditions)
+        elif self._skip_branch(token, stream) == "else":
+            self._branches.append(False)
+
+    def _skip_branch(self, start: Token, stream: Stream) -> str:
+        depth = 0
+        while stream and stream.peek() != _LEAVE:
+            text = stream.pop().text
+            if depth == 0 and text in ("\\else", "\\fi"):
+                return text[1:]
+            depth += (text.startswith("\\") and _is_condition(text[1:])) - (text == "\\fi")
+        self._miss(start, f"the text after {start.text}", "No \\fi ends it.")
+        return "fi"
+
+    def _include(self, token: Token, stream: Stream) -> None:
+        is_import = token.text[1:] in _IMPORTS
+        stream.skip("*")
+        folder = self._file_name(stream) if is_import else ""
+        name = self._file_name(stream)
+        # The preamble of TeX's own distribution holds no results.
+        if name in ("glyphtounicode", "epsf", "xy", "") or name.endswith((".sty", ".cfg", ".def", ".pgf", ".tikz")):
+            return
+        current, imported_from = self._open[-1]
+        places = [base / folder / name for base in (imported_from, self._folder, current.parent)]
+        paths = [path.resolve() for place in places for path in (Path(f"{place}.tex"), place) if _is_file(path)]
+        if not paths:
+            self._miss(token, name, "There is no such file.")
+        elif self._project not in paths[0].parents or paths[0].name.startswith("."):
+            self._miss(token, name, "It lies outside the project.")
+        elif any(paths[0] == path for path, _ in self._open):
+            self._miss(token, name, "It includes itself.")
+        else:
+            self._enter(token, paths[0], paths[0].parent if is_import else imported_from, stream)
+
+    def _enter(self, token: Token, path: Path, imported_from: Path, stream: Stream) -> None:
+        shown = path.relative_to(self._folder if self._folder in path.parents else self._project).as_posix()
+        try:
+            source = text_of(read_bytes(path), path, self._encoding)
+        except InputError as error:
+            self._miss(token, shown, str(error).removeprefix(f"{path}: "))
+            return
+        # A subfile is a whole document, of which only the body counts.
+        preamble, begins, body = source.partition("\\begin{document}")
+        if begins and "\\documentclass" in preamble and re.search(r"\{(?:subfiles|standalone)\}", preamble):
+            source = "%\n" * preamble.count("\n") + body.partition("\\end{document}")[0]
+        self._open.append((path, imported_from))
+        stream.push([*tokenize(source.rstrip(), shown), Token(_LEAVE)])
+
+    def _file_name(self, stream: Stream) -> str:
+        if stream.skip("{"):
+            tokens = stream.until("}")
+        else:
+            tokens = []
+            while stream and stream.peek() not in (" ", PARAGRAPH, "}", _LEAVE, "\\\\"):
+                if tokens and stream.peek().startswith("\\") and stream.peek()[1:] not in self._macros:
+                    break
+                tokens.append(stream.pop())
+        return re.sub(r'[{}"]|\\(?:relax|string|detokenize)|\\(?=_)', "", spelt(self.expand(tokens)))
+
+    def _miss(self, token: Token, name: str, cause: str) -> None:
+        self.unread.append(Unread("file", name, cause, Place(token.file, token.line)))
+
+
+def _is_condition(name: str) -> bool:
+    return name.startswith("if") and not _WITHOUT_FI.fullmatch(name)
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:
+        return False
+
+
+def _project_of(folder: Path) -> Path:
+    """The repository that holds the document, or else the folder above the document's own."""
+    repositories = (each for each in (folder, *folder.parents[:3]) if (each / ".git").exists() and each != Path.home())
+    return next(repositories, folder.parent if len(folder.parents) > 1 else folder)
