@@ -62,7 +62,9 @@ def planted(path, repository, error):
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch) / "repository" / path.relative_to(repository)
         for source in repository.rglob("*.tex") if path.suffix == ".tex" else [path]:
-            (target := Path(scratch) / "repository" / source.relative_to(repository)).parent.mkdir(parents=True, exist_ok=True)
+            (target := Path(scratch) / "repository" / source.relative_to(repository)).parent.mkdir(
+                parents=True, exist_ok=True
+            )
             shutil.copyfile(source, target)
         if path.suffix == ".tex":
             part = copy.parent / error["part"]

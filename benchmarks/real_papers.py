@@ -33,7 +33,7 @@ def outcome(path, clean, text, error, repository):
         audit, edited = evenhand.audit(copy), read_document(copy).text
     if edited == text:
         return "not read"
-    at = len(os.path.commonprefix([text, edited]))
+    at = next(index for index, (old, new) in enumerate(zip(text + "\0", edited + "\1", strict=False)) if old != new)
     before = {(finding.position, finding.status) for finding in clean.findings}
     new = [finding for finding in audit.findings if (finding.position, finding.status) not in before]
     own = (f for f in new if f.position <= at <= f.position + len(f.printed))
@@ -58,10 +58,16 @@ for part in parts:
         audit = evenhand.audit(path)
         totals += Counter(audit.counts) + Counter(papers=1, numbers=audit.expected, checked=audit.found)
         totals["papers with nothing checked"] += not audit.found
-        print(f"{source['repository']} {path.name}: {audit.found} of {audit.expected} checked, {len(audit.unread)} unread")
+        print(
+            f"{source['repository']} {path.name}: {audit.found} of {audit.expected} checked, {len(audit.unread)} unread"
+        )
         for finding in audit.having("differing", "doubtful"):
             print(f"    {headline(finding)}\n        {finding.sentence[:300]}")
-        errors = [row for row in rows("planted.csv") if row["repository"] == source["repository"] and row["path"] == source["path"]]
+        errors = [
+            row
+            for row in rows("planted.csv")
+            if row["repository"] == source["repository"] and row["path"] == source["path"]
+        ]
         if errors:
             text, unedited = read_document(path).text, len(texts)
             texts.append(plain_text(path))
@@ -75,4 +81,5 @@ for part in parts:
         print(f"{len(pairs)} planted errors: {dict(caught)}", flush=True)
         found = statcheck(texts)
         alarms = sum(found[index] for index in {unedited for unedited, _ in pairs})
-        print(f"statcheck caught {sum(found[edited] > found[unedited] for unedited, edited in pairs)}, with {alarms} alarms before")
+        by_peer = sum(found[edited] > found[unedited] for unedited, edited in pairs)
+        print(f"statcheck caught {by_peer}, with {alarms} alarms before")

@@ -19,7 +19,8 @@ VALUES = {
     "p": (0.0004, "<0.001"), "top": (0.12, "0.12"), "k": (1.75, "1.75"),
 }  # fmt: skip
 PASSAGES = {
-    "effects": "For woman against man, ratings were {a} points {da} in credit ({lo} to {hi}) and {b} points {db} in hiring.",
+    "effects": "For woman against man, ratings were {a} points {da} in credit ({lo} to {hi}) "
+    "and {b} points {db} in hiring.",
     "sample": "The data hold {n} ratings by {m} models.",
     "share": "The focal group came last in {s} of the cases (p {p}).",
     "bound": "The shift was at most {top}, and no model exceeded {k}.",

@@ -121,10 +121,12 @@ def test_a_manuscript_project_with_a_quoted_include_an_embedded_notebook_and_a_t
     kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python"}}
     files = {
         "_quarto.yml": "project:\n  type: manuscript\nexecute:\n  echo: false\n",
-        "index.qmd": '---\ntitle: Depths\njupyter: python3\n---\n\n```{python}\nx = 2.5\n```\n\n{{< include "_the results.qmd" >}}\n\n{{< embed sites.ipynb#depths >}}\n',
+        "index.qmd": "---\ntitle: Depths\njupyter: python3\n---\n\n```{python}\nx = 2.5\n```\n\n"
+        '{{< include "_the results.qmd" >}}\n\n{{< embed sites.ipynb#depths >}}\n',
         "_the results.qmd": "The mean was `{python} x` metres.\n\n$$y = 0.53 x_1$$\n",
         "sites.ipynb": json.dumps({"cells": [cell], "metadata": kernel, "nbformat": 4, "nbformat_minor": 5}),
-        "copy.md": "# Depths\n\nThe mean was 2.6 metres.\n\n$$y = 0.53 x_1$$\n\n| Site | Depth |\n|--|--|\n| Ridge | 31.5 |\n",
+        "copy.md": "# Depths\n\nThe mean was 2.6 metres.\n\n$$y = 0.53 x_1$$\n\n"
+        "| Site | Depth |\n|--|--|\n| Ridge | 31.5 |\n",
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
