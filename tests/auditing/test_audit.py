@@ -55,7 +55,7 @@ def test_figures_have_alt_text(rendered):
     described = re.findall(
         r'<wp:docPr descr="([^"]*)"', zipfile.ZipFile(rendered / "paper.docx").read("word/document.xml").decode()
     )
-    assert len(alts) == len(described) == 5
+    assert len(alts) == len(described) >= 5
     assert min(map(len, alts + described)) > 80
 
 

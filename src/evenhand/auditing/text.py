@@ -18,6 +18,7 @@ REACH = 400
 
 _YEAR = r"(?:(?:19|20)\d\d[a-z]?|n\.d\.)"
 _MONTH = "(?:january|february|march|april|may|june|july|august|september|october|november|december)"
+_ENUMERATOR = r"(?:\d{1,2}|(?-i:[A-Z])(?=\.\d))(?:\.\d{1,2})*\.[ ]"
 #: Labels, citations, addresses, dates and the numbers of headings and equations.
 _APPARATUS = re.compile(
     rf"""
@@ -28,7 +29,7 @@ _APPARATUS = re.compile(
     | \b(?:https?://|doi:|arxiv:)[ ]?\S+ | \b\d{{4}}-\d\d-\d\d\b
     | \b(?:\d{{1,2}}[ ])?{_MONTH}(?:[ ]\d{{1,2}},)?[ ]{_YEAR}
     | ^\d{{1,2}}(?:\.\d)*\.?[ ](?=(?-i:[A-Z])[^\t.\d]{{0,80}}$)
-    | ^\(\d{{1,2}}\)$
+    | ^\(\d{{1,2}}\)$ | ^{_ENUMERATOR} | ^abstract[.:]?[ ](?=(?-i:[A-Z]))
     """,
     re.I | re.X,
 )
@@ -122,8 +123,11 @@ def read_sentences(document: Document, *, decimal_commas: bool | None = None) ->
 def _split(line: Paragraph | Row, decimal_commas: bool, follows_references: bool) -> Iterator[Sentence]:
     text = line.text
     is_reference = follows_references and isinstance(line, Paragraph) and _is_reference(text)
-    breaks = [] if isinstance(line, Row) or is_reference else [match.span() for match in _SENTENCE_END.finditer(text)]
-    for start, end in itertools.pairwise([0, *(end for _, end in breaks), len(text)]):
+    # The stop after the number of a heading or an item ends no sentence.
+    numbered = re.match(_ENUMERATOR, text)
+    ends = _SENTENCE_END.finditer(text, numbered.end() if numbered else 0)
+    breaks = [] if isinstance(line, Row) or is_reference else [match.end() for match in ends]
+    for start, end in itertools.pairwise([0, *breaks, len(text)]):
         part, offset = text[start:end].rstrip(" •"), line.start + start
         spans = [(0, len(part))] if is_reference else [match.span() for match in _APPARATUS.finditer(part)]
         if isinstance(line, Row):

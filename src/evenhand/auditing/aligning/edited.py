@@ -28,8 +28,10 @@ class Edited:
         """`missing` is what a result is when its whole sentence is gone."""
         unit, change = self._unit, self._change
         is_changed = bool(self.homes and change.edits) and not self._is_only_restyled()
+        earlier = len(self._record.findings)
         for ours, theirs in self._pairs.items():
             judge_number(self._record, unit, ours, theirs, str(change) if is_changed else None)
+        has_wrong_number = any(finding.status == "differing" for finding in self._record.findings[earlier:])
         swapped = change.swapped(self._names) if is_changed and not unit.table else None
         is_turned = self._directions(bool(swapped))
         for expected, tokens in unit.results.items():
@@ -39,7 +41,7 @@ class Edited:
                 self._missing(expected, missing)
         if unit.table and is_changed:
             self._row()
-        elif is_changed:
+        elif is_changed and not has_wrong_number:
             self._meaning(None if is_turned else swapped)
 
     def _is_only_restyled(self) -> bool:

@@ -40,7 +40,9 @@ def settle(table: Table, statements: Sequence[Statement], elsewhere: dict[int, f
 
         def misfits(role: str, having: list[Statement] = having[:_SAMPLE], opening: str = opening) -> float:
             read = [_with_role(replace(statement), opening, role) for statement in having]
-            return min(_misfits(star_verdicts(read, legend)) for legend in legends)
+            # A number above one is no p-value, and would escape the check as one.
+            impossible = sum(role == "p" and not statement.p for statement in read)
+            return impossible + min(_misfits(star_verdicts(read, legend)) for legend in legends)
 
         role = _best(roles, misfits) if having else ""
         is_guess = opening not in said and is_second

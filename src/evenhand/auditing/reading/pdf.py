@@ -33,6 +33,7 @@ _COMPOUND = re.compile(r"\b(?=([^\W\d_]+-[^\W\d_]+))")
 #: As in "one-tailed" and "forty-two", whose hyphen carries a meaning that the checks read.
 _STARTS_COMPOUND = re.compile(r"(?i)non|one|two|chi|(?:twen|thir|for|fif|six|seven|eigh|nine)ty")
 _ENDED = re.compile(r"[.!?:][\"”’)\]]*[⁰¹²³⁴⁵⁶⁷⁸⁹⁻,]*$")
+_ITEM = re.compile(r"[-•‣–] [^\W\d]")
 _FLOAT = re.compile(r"(?:Fig(?:ure|\.)|FIG(?:URE|\.)) ?\w?\d+[.:|]|Notes?[.:]")
 #: How many footnotes, captions and tables may stand within a paragraph that runs on to another column.
 _MOST_INTERRUPTIONS = 8
@@ -107,6 +108,8 @@ def _follows(line: Line, following: Line) -> bool:
         return False
     if abs(drop) < 0.6:
         return True
+    if _ITEM.match(following.text) and line.text.endswith((":", ";", ".")):
+        return False
     # The next word would have fitted on a line that ends a paragraph.
     is_short = line.right + following.words[0].right - following.left + 2 * line.size < following.right
     if _ENDED.search(line.text) or is_short:

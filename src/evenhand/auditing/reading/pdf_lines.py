@@ -36,6 +36,16 @@ class Line:
 
 
 def lines_of(glyphs: Iterable[Glyph], page: int) -> Iterator[Line]:
+    """The fractions and limits of a displayed formula are lines of their own, all in a font for mathematics."""
+    for _, group in itertools.groupby(_lines(glyphs, page), key=lambda line: line.is_formula):
+        run = list(group)
+        is_equation = any("=" in line.text for line in run)
+        for line in run:
+            line.is_formula = line.is_formula and is_equation
+            yield line
+
+
+def _lines(glyphs: Iterable[Glyph], page: int) -> Iterator[Line]:
     own: list[Glyph] = []
     main = None
     for glyph in glyphs:
@@ -73,7 +83,7 @@ def _line(glyphs: list[Glyph], page: int) -> Line:
         words[-1].append(glyph)
     pieces = [Piece(_word(word, baseline, size), word[0].left, max(each.right for each in word)) for word in words]
     text = re.sub(r"\(\d+\)$", "", "".join(glyph.text for glyph in glyphs))
-    is_formula = sum(glyph.in_formula for glyph in glyphs) >= 0.85 * len(text) and "=" in text
+    is_formula = sum(glyph.in_formula for glyph in glyphs) >= 0.85 * len(text) > 0
     return Line(pieces, baseline, size, page, glyphs[0].turn, is_formula)
 
 
