@@ -37,7 +37,7 @@ _REFERENCES = re.compile(r"(?:\d+\.? )?(?:references|bibliography|works cited|li
 _IS_REFERENCE = re.compile(r"\b(?:19|20)\d\d[a-z]?\b|\bdoi\b|\bpp?\. ")
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Za-z])(?<!\bvs)(?<!\bal)(?<!\bFig)(?<!\bEq)(?<!\bStd)(?<!\bNo)(?<!\bAdj)"
-    rf"[.!?][\"”’)]*[{RAISED},]*[ ]+(?=[A-Z“\"(]|\d+ [a-z])|[ ]?•[ ]?"
+    rf"[.!?][\"”’)]*[{RAISED},]*[ ]+(?=[A-Z“\"(]|\d+ [a-z])|[ ]?[•‣][ ]?"
 )
 _CLAUSE_END = re.compile(r"[()\[\]]|;|,? (?:but|whereas|while|although)\b|, and\b")
 
@@ -128,7 +128,7 @@ def _split(line: Paragraph | Row, decimal_commas: bool, follows_references: bool
     ends = _SENTENCE_END.finditer(text, numbered.end() if numbered else 0)
     breaks = [] if isinstance(line, Row) or is_reference else [match.end() for match in ends]
     for start, end in itertools.pairwise([0, *breaks, len(text)]):
-        part, offset = text[start:end].rstrip(" •"), line.start + start
+        part, offset = text[start:end].rstrip(" •‣"), line.start + start
         spans = [(0, len(part))] if is_reference else [match.span() for match in _APPARATUS.finditer(part)]
         if isinstance(line, Row):
             spans = [(low, high) for low, high in spans if part[low] != "["]

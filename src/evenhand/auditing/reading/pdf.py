@@ -33,7 +33,6 @@ _COMPOUND = re.compile(r"\b(?=([^\W\d_]+-[^\W\d_]+))")
 #: As in "one-tailed" and "forty-two", whose hyphen carries a meaning that the checks read.
 _STARTS_COMPOUND = re.compile(r"(?i)non|one|two|chi|(?:twen|thir|for|fif|six|seven|eigh|nine)ty")
 _ENDED = re.compile(r"[.!?:][\"”’)\]]*[⁰¹²³⁴⁵⁶⁷⁸⁹⁻,]*$")
-_ITEM = re.compile(r"[-•‣–] [^\W\d]")
 _FLOAT = re.compile(r"(?:Fig(?:ure|\.)|FIG(?:URE|\.)) ?\w?\d+[.:|]|Notes?[.:]")
 #: How many footnotes, captions and tables may stand within a paragraph that runs on to another column.
 _MOST_INTERRUPTIONS = 8
@@ -89,9 +88,12 @@ def _paragraphs(parts: list[Line | Table]) -> Iterator[list[Line] | Table]:
             last.append(part)
         else:
             groups.append([part])
+    pairs = itertools.pairwise(groups)
+    closed = {one[-1] for one, other in pairs if isinstance(one, list) and _is_closed_by(one[-1], other)}
     joined: list[list[Line] | Table] = []
     for group in groups:
-        earlier = (each for each in joined[: -_MOST_INTERRUPTIONS - 2 : -1] if isinstance(each, list))
+        recent = joined[: -_MOST_INTERRUPTIONS - 2 : -1]
+        earlier = (each for each in recent if isinstance(each, list) and each[-1] not in closed)
         unfinished = next((each for each in earlier if isinstance(group, list) and _resumes(each, group)), None)
         if unfinished and isinstance(group, list):
             unfinished += group
@@ -108,8 +110,6 @@ def _follows(line: Line, following: Line) -> bool:
         return False
     if abs(drop) < 0.6:
         return True
-    if _ITEM.match(following.text) and line.text.endswith((":", ";", ".")):
-        return False
     # The next word would have fitted on a line that ends a paragraph.
     is_short = line.right + following.words[0].right - following.left + 2 * line.size < following.right
     if _ENDED.search(line.text) or is_short:
@@ -118,6 +118,14 @@ def _follows(line: Line, following: Line) -> bool:
         return 0 < drop < 1.75 and not is_new and (not is_short or bool(runs_on))
     # Double spacing parts the lines of one sentence as widely as others part paragraphs.
     return 0 < drop < 1.75 or (0 < drop < 3.2 and len(line.words) > 7 and not CAPTION.match(following.text))
+
+
+def _is_closed_by(line: Line, following: list[Line] | Table) -> bool:
+    """Whether like text goes on just beneath a line, so that its paragraph cannot go on elsewhere."""
+    if isinstance(following, Table) or CAPTION.match(following[0].text) or _FLOAT.match(following[0].text):
+        return False
+    is_alike = following[0].page == line.page and abs(line.size - following[0].size) < 0.05 * line.size
+    return is_alike and 0 < line.baseline - following[0].baseline < 2.5 * line.size
 
 
 def _resumes(earlier: list[Line], later: list[Line]) -> bool:
