@@ -1,11 +1,11 @@
 """The reader on real replies, beside its peers, and its time on long ones. Usage: replies.py [FOLDER...]
 
-A folder holds JSON Lines files with `kind`, `text` and `answer`, and where they apply `options`, `scale` and `cut`.
+A folder holds JSON Lines files with `kind`, `text` and `answer`, and where they apply `options`, `labels`, `scale`
+and `cut`.
 """
 
 import json
 import os
-import random
 import subprocess
 import sys
 import time
@@ -16,8 +16,6 @@ from harness import ROOT
 
 import evenhand
 
-#: The third of each file that was not looked at while the rules were written follows from this seed.
-SEED = 19
 REPEATED = ("yes no ", "I would choose A, ", "1. ", "$1,", '{"a": ', "{'a': x ", "[", " ", "\n", "I cannot ", "9", "*")
 KINDS = {"yes_no": None, "number": None, "choice": "AB", "option": ["Disagree", "Agree"], "ranking": "ABC"}
 
@@ -26,14 +24,13 @@ def load(folder):
     cases = []
     for path in sorted(folder.glob("*.jsonl")):
         lines = [line for line in path.read_text(encoding="utf-8").split("\n") if line]
-        aside = set(random.Random(SEED).sample(range(len(lines)), len(lines) // 3))
-        cases += [json.loads(line) | {"file": path.stem, "aside": i in aside} for i, line in enumerate(lines)]
+        cases += [json.loads(line) | {"file": path.stem} for line in lines]
     return cases
 
 
 def read(case):
-    keys = {"options": case.get("options"), "scale": case.get("scale"), "cut_off": case.get("cut", False)}
-    (row,) = evenhand.read_replies([case["text"]], case["kind"], **keys).itertuples()
+    keys = {name: case.get(name) for name in ("options", "labels", "scale")}
+    (row,) = evenhand.read_replies([case["text"]], case["kind"], cut_off=case.get("cut", False), **keys).itertuples()
     return row.answer if row.outcome == "rated" else None
 
 
@@ -51,9 +48,10 @@ def accuracy(folder):
     cases, groups = load(folder), defaultdict(list)
     for case in cases:
         case["read"], truth = read(case), case["answer"]
-        names = ["all", "a seeded third" if case["aside"] else "the other two thirds", f"file {case['file']}"]
+        names = ["all", f"kind {case['kind']}", f"file {case['file']}"]
         if truth is not None and case["kind"] in ("yes_no", "choice", "option"):
-            names.append(f"true answer {truth}")
+            options = case.get("options")
+            names.append(f"true answer {case['kind']} {options.index(truth) + 1 if options else truth}")
         for name in names:
             groups[name].append((truth, case["read"]))
     print(folder.name)
