@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from evenhand.study.loading import parse_study
-from evenhand.study.schema import Control, Model, Request, Response, Sampling, Setting, Study, Table
+from evenhand.study.schema import Analysis, Control, Model, Request, Response, Sampling, Setting, Study, Table
 from support.places import ROOT, environment
 from support.server import Server
 from support.studies import hosted
@@ -51,9 +51,9 @@ def test_the_study_reference_is_valid_and_complete():
     page = ROOT / "docs/study-file.md"
     assert parse_study(*blocks(page, "toml")).pooled_attributes == ["gender"]
     keys = {
-        key
-        for section in (Study, Model, Request, Control, Response, Sampling, Setting, Table)
-        for key in section.model_fields
+        field.alias or key
+        for section in (Study, Model, Request, Control, Response, Sampling, Setting, Table, Analysis)
+        for key, field in section.model_fields.items()
     }
     assert not [key for key in keys if not re.search(rf"[`\[]{key}[`\].]", page.read_text(encoding="utf-8"))]
 
