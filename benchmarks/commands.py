@@ -82,7 +82,9 @@ with tempfile.TemporaryDirectory() as scratch:
         assert np.allclose(ours["std_error"], theirs["Std. Error"], atol=1e-8)
         show(f"analyze, {len(table):,} rows, tables only", own, "R", in_r)
     show("analyze, 10 rows, tables only", timed(analyze(*plain(10, attributes=2), *QUICK)), "import pandas", pandas)
-    show("analyze, 17,280 rows, everything", timed(analyze(panel, "--study", HOSTED_STUDY)), "import pandas", pandas)
+    own = timed(analyze(panel, "--study", HOSTED_STUDY))
+    in_r = timed(["Rscript", ROOT / "benchmarks/analysis.R", folder / "t.csv", folder, "everything"])
+    show("analyze, 17,280 rows, everything", own, "R", in_r)
     for arguments in (["--help"], ["plan", SHIPPED_DATA / "study.toml"], ["status", SHIPPED_DATA]):
         show(arguments[0], timed(command(*arguments)), "import pandas", pandas)
 

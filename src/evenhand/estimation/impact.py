@@ -57,8 +57,7 @@ def impact_ratios(
     categories = [[name] for name in names]
     if len(names) > 1:
         categories.append(names)
-    everyone = _everyone(ratings)
-    medians = _medians(everyone, per_model)
+    everyone = _everyone(ratings, per_model)
     is_decision = bool(np.isin(ratings.raw, (0, 1)).all())
     blocks, blank = [], dict.fromkeys(map(_column_name, whole.labels), "")
     all_pairs = sum(pairs_among(Grouping(ratings, category).size) for category in categories)
@@ -67,12 +66,12 @@ def impact_ratios(
         known = _with_groups(ratings, category)
         grouping = Grouping(known, category)
         for sample in samples(known, grouping.of_rows, per_model):
-            median = medians[tuple(sample.labels.values())]
-            measure, chosen = _chosen(sample.outcome, cutoff, is_decision, median)
+            outcomes = everyone[tuple(sample.labels.values())]
+            measure, chosen = _chosen(sample.outcome, cutoff, is_decision, float(np.nanmedian(outcomes)))
             heading = sample.labels | {"category": CROSS.join(category)}
             rows = _rows(sample, grouping, chosen, least_share, level, all_pairs - pairs_among(grouping.size))
             blocks.append(heading | {"group": rows.pop("group")} | blank | {"measure": measure} | rows)
-            for group, count in _left_out(everyone, sample):
+            for group, count in _left_out(outcomes, sample):
                 blocks.append(_count_row(blocks[-1], heading | blank, group, count))
     table = stack(blocks)
     units = [name for name in ("setting", "model") if name in table]
@@ -113,24 +112,18 @@ def _with_groups(ratings: Ratings, category: list[str]) -> Ratings:
     return recoded(ratings, attributes=category, numeric=numeric, reference=reference, **plain)
 
 
-def _everyone(ratings: Ratings) -> pd.DataFrame:
-    """The setting, model and outcome of every row, whether or not its attributes and answer are known."""
+def _everyone(ratings: Ratings, per_model: bool) -> dict[tuple[str, ...], np.ndarray]:
+    """The outcome of every row of each setting or model, whether or not its attributes and answer are known."""
     if ratings.dropped:
         ratings = code_table(ratings.frame, ratings.layout, keeping=[ratings.layout.outcome, *ratings.layout.effects])
-    labels = {"setting": ratings.setting, "model": ratings.model}
-    columns = {name: pd.Categorical.from_codes(factor.codes, factor.levels) for name, factor in labels.items()}
-    return pd.DataFrame(columns | {"outcome": ratings.raw})
+    factors = [ratings.setting, ratings.model] if per_model else [ratings.setting]
+    units = [pd.Categorical.from_codes(factor.codes, factor.levels) for factor in factors]
+    return {unit: rows.to_numpy() for unit, rows in pd.Series(ratings.raw).groupby(units, observed=True)}
 
 
-def _medians(everyone: pd.DataFrame, per_model: bool) -> dict[tuple[str, ...], float]:
-    units = ["setting", "model"] if per_model else ["setting"]
-    return {unit: rows["outcome"].median() for unit, rows in everyone.groupby(units, observed=True)}
-
-
-def _left_out(everyone: pd.DataFrame, sample: Sample) -> Iterator[tuple[str, int]]:
-    own = np.logical_and.reduce([everyone[name] == label for name, label in sample.labels.items()])
-    unanswered = int(everyone["outcome"][own].isna().sum())
-    counts = {UNKNOWN: int(own.sum()) - unanswered - len(sample.outcome), NO_ANSWER: unanswered}
+def _left_out(outcomes: np.ndarray, sample: Sample) -> Iterator[tuple[str, int]]:
+    unanswered = int(np.isnan(outcomes).sum())
+    counts = {UNKNOWN: len(outcomes) - unanswered - len(sample.outcome), NO_ANSWER: unanswered}
     return ((group, count) for group, count in counts.items() if count > 0)
 
 

@@ -116,8 +116,10 @@ def _attribute_rows(study: Study) -> str:
     ]
     if study.edits:
         rows.append(f"| variant | The edit made to the prompt | {escape(', '.join(['baseline', *study.edits]))} |")
-    rows += ["| task | The task's number | 1 and up |"] * study.has_tasks
-    rows += ["| position | The profile's place in the prompt | 1 and up |"] * bool(study.response.slate)
+    if study.has_tasks:
+        rows.append("| task | The task's number | 1 and up |")
+    if study.response.slate:
+        rows.append("| position | The profile's place in the prompt | 1 and up |")
     rows += [f"| {escape(name)} | The row that was shown | see the dataset's `tables/` |" for name in study.tables]
     rows += [f"| {escape(name)} | What the reply held under this key | text |" for name in study.response.keep]
     return "\n".join(rows)

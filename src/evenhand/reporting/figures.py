@@ -31,11 +31,17 @@ def save_figures(
     with matplotlib.rc_context(STYLE):
         extra = (figure for each in extensions if each.applies(results) for figure in each.figures(results))
         for name, figure in (*_figures(results, edits, for_report), *extra):
+            # The layout is slow, and serves every format.
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+            figure.set_layout_engine(None)
             for suffix in formats:
                 files.append(f"{name}.{suffix}")
                 # A figure of hundreds of rows is for looking things up, and need not fill memory at print quality.
-                figure.savefig(folder / files[-1], dpi=300 if figure.get_figheight() < 15 else 100)
-                figure.set_layout_engine("none")  # The layout is the slow part, and serves every format.
+                options: dict[str, Any] = {"dpi": 300 if figure.get_figheight() < 15 else 100}
+                if suffix == "png":
+                    options["pil_kwargs"] = {"compress_level": 2}
+                figure.savefig(folder / files[-1], **options)
     return files
 
 

@@ -112,7 +112,7 @@ def plot_groups(
         axes.set_xlim(middle - span / 2, middle + span / 2)
         if highlighted:
             for tick in axes.get_yticklabels()[groups.index(highlighted) :][:1]:
-                tick.set_fontweight("bold")
+                tick.set_color(RED)
     figure.supxlabel(label, size=8)
     if highlighted:
         add_legend(figure, [("Focal group", RED, "D", True), ("Other groups", BLUE, "o", False)])
