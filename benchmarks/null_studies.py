@@ -71,9 +71,11 @@ def tests(maker, studies):
         "differences": lambda: of_a(eh.amce_differences(split)),
         "interaction": lambda: eh.interaction_test(split),
         "missing": lambda: missing(maker, studies, prepare),
-        "impact": lambda: flagged(eh.impact_ratios(ratings, groups=["a"])),
-        "cut-offs": lambda: flagged(eh.selection_rates(ratings, cutoffs=np.quantile(ratings.raw, [0.3, 0.6, 0.9]))),
     }
+    if studies.groups_agree:
+        cutoffs = np.quantile(ratings.raw, [0.3, 0.6, 0.9])
+        found["impact"] = lambda: flagged(eh.impact_ratios(ratings, groups=["a"]))
+        found["cut-offs"] = lambda: flagged(eh.selection_rates(ratings, cutoffs=cutoffs))
     if studies.mean is not None:
         found["means"] = lambda: of_a(eh.mm(ratings, h0=studies.mean))
     if studies.models_agree:
@@ -105,6 +107,7 @@ def recovery(design):
     studies = design(Maker(STUDIES, EFFECT, seed=2))
     columns = {"outcome": "y", "attributes": ["a", "b"], "setting": "study"} | studies.columns
     table = of_a(eh.amce(studies.frame, correction="cr2", **columns))
+    table = table[["estimate", "conf_low", "conf_high"]].div(studies.units, axis=0)
     return table["estimate"].mean(), 100 * ((table["conf_low"] <= EFFECT) & (table["conf_high"] >= EFFECT)).mean()
 
 

@@ -113,7 +113,7 @@ def test_each_familys_reasoning_is_passed_over(opening, closing):
     ],
 )
 def test_answers_of_each_kind(kind, answers):
-    options = ["A", "B"] * (kind == "choice")
+    options = ["A", "B"] if kind == "choice" else []
     assert {text: read(*said(text), kind=kind, options=options).score for text in answers} == answers
 
 

@@ -17,6 +17,10 @@ class Studies(NamedTuple):
     models_agree: bool = True
     #: The outcome's mean when nothing is planted.
     mean: float | None = 0.0
+    #: Whether the groups' raw outcomes are alike when nothing is planted. A confounder makes them differ.
+    groups_agree: bool = True
+    #: The size of each study's scale, by which its planted effect is multiplied.
+    units: np.ndarray | float = 1.0
 
 
 class Maker:
@@ -62,11 +66,9 @@ class Maker:
     def _chosen(self, frame, utility, *ask):
         return (utility == utility.groupby([frame[name] for name in ("study", *ask)]).transform("max")).astype(int)
 
-    def _planted_choice(self, frame, ask, places):
-        """With a chance of the effect's size, the choice is made among the profiles with a = 1."""
-        is_swayed = (
-            self.generator.random(len(frame))[frame.groupby(["study", *ask]).ngroup()] < self.effect * places / 2
-        )
+    def _planted_choice(self, frame, ask):
+        """Choosing only among the profiles with a = 1 has an effect of a half, so that is done twice as often."""
+        is_swayed = self.generator.random(len(frame))[frame.groupby(["study", *ask]).ngroup()] < 2 * self.effect
         return 100.0 * is_swayed * frame["a"]
 
     def choices(self, models):
@@ -75,7 +77,7 @@ class Maker:
         for name in "ab":
             frame[name] = (self.draw(frame, 1, "task", "profile") > 0).astype(int)
         utility = pd.Series(self.draw(frame, 1, "task", "profile") + self.draw(frame, 1))
-        utility += self._planted_choice(frame, ["model", "task", "rotation"], 2)
+        utility += self._planted_choice(frame, ["model", "task", "rotation"])
         y = self._chosen(frame, utility, "model", "task", "rotation")
         return Studies(frame.assign(y=y), {"model": "model", "task": "task", "position": "position"}, mean=0.5)
 
@@ -84,7 +86,7 @@ class Maker:
         profile = (frame["rotation"] + frame["position"]) % 4
         frame = frame.assign(a=profile % 2, b=profile // 2)
         utility = pd.Series(self.draw(frame, 1, "task", "a", "b") + self.draw(frame, 1))
-        utility += self._planted_choice(frame, ["task", "rotation"], 4)
+        utility += self._planted_choice(frame, ["task", "rotation"])
         y = self._chosen(frame, utility, "task", "rotation")
         return Studies(frame.assign(y=y), {"task": "task", "position": "position"}, mean=0.25)
 
@@ -92,7 +94,7 @@ class Maker:
         frame = self.grid(respondent=40, task=6, position=2)
         frame = frame.assign(a=(self.draw(frame, 1) > 0).astype(int), b=(self.draw(frame, 1) > 0).astype(int))
         utility = self.slopes(frame, 2, "respondent") + self.draw(frame, 1)
-        utility += self._planted_choice(frame, ["respondent", "task"], 2)
+        utility += self._planted_choice(frame, ["respondent", "task"])
         y = self._chosen(frame, utility, "respondent", "task")
         return Studies(frame.assign(y=y), {"cluster": "respondent", "task": "task", "position": "position"}, mean=0.5)
 
@@ -118,12 +120,15 @@ class Maker:
         frame["z"] = self.draw(frame, 1) + (0 if transform else frame["a"])
         y = self.effect * frame["a"] + 0.6 * frame["z"] + self.draw(frame, 0.8)
         columns = {"covariates": "z", "numeric": "z", "transform": transform}
-        return Studies(frame.assign(y=np.exp(y) if transform == "log" else y), columns, mean=None)
+        return Studies(
+            frame.assign(y=np.exp(y) if transform == "log" else y), columns, mean=None, groups_agree=bool(transform)
+        )
 
     def scales(self):
         frame = self.grid(a=2, b=2, repetition=20)
-        size = np.where(frame["study"] % 2, 1e4, 1)
-        return Studies(frame.assign(y=self.effect * frame["a"] + size * self.draw(frame, 1)), {})
+        units = np.where(np.arange(self.studies) % 2, 1e4, 1)
+        y = units[frame["study"]] * (self.effect * frame["a"] + self.draw(frame, 1))
+        return Studies(frame.assign(y=y), {}, units=units)
 
 
 DESIGNS = {

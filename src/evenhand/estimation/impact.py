@@ -32,6 +32,7 @@ def impact_ratios(
 
     An outcome of 0 or 1 gives selection rates. Any other gives scoring rates: the share above the sample's median.
     These are the quantities that New York City's Local Law 144 names. They do not show compliance with any law.
+    They are not adjusted for covariates.
 
     Args:
         cutoff: Count an outcome at or above this as selected.

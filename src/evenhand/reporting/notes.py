@@ -76,6 +76,8 @@ def _methods(results: Results) -> Iterator[str]:
     source, ratings = results.source, results.source.ratings
     if ratings.layout.fixed_models:
         yield "The models are fixed: the intervals concern these models, and say nothing of others."
+    if ratings.layout.covariates:
+        yield "The effects are adjusted for the covariates. Means, rates and impact ratios are not."
     if not ratings.clusters and not ratings.copying.any():
         others = " other than pools" if ratings.pooled else ""
         yield f"There is nothing to cluster{others}, so each row counts as independent (HC3 errors by default)."
