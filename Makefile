@@ -7,10 +7,17 @@ LOCAL := $(TOOLS)/local/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export QUARTO_PYTHON := $(CURDIR)/$(BIN)/python
 
-.PHONY: paper test check audit parity test-local test-servers test-browser test-install bench
+.PHONY: paper site test check audit parity test-local test-servers test-browser test-install bench
 
 paper: .venv/.quarto
 	quarto render
+
+site: .venv/.site
+	$(BIN)/pytest -n 2 -m manual tests/cli/test_docs.py
+	rm -rf docs/reference docs/_site
+	cd docs && quartodoc build
+	$(BIN)/typer evenhand.cli utils docs --name evenhand --title Commands --output docs/reference/commands.md
+	quarto render docs
 
 test: .venv/.quarto
 	$(BIN)/pytest -n 2 --dist loadfile
@@ -35,14 +42,14 @@ test-local: .venv/.quarto .venv/.local
 test-servers: .venv/.servers
 	$(BIN)/pytest -m servers tests/collection/test_servers.py
 
-test-browser: .venv/.quarto
+test-browser: site
 	$(BIN)/pytest -m browser
 
 test-install: .venv/.quarto
 	$(BIN)/pytest -m install
 
 bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
-	for name in commands auditing planning intervals names throughput scaling batches replies crashes mutation consistency render; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in commands auditing planning null_studies throughput scaling batches replies crashes mutation consistency render; do $(BIN)/python benchmarks/$$name.py || exit; done
 	$(LOCAL)/python benchmarks/local_models.py
 
 .venv/.ready: pyproject.toml constraints.txt
@@ -56,6 +63,10 @@ bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
 
 .venv/.quarto: .venv/.ready
 	sh scripts/provide.sh quarto quarto=1.9.38 || $(INSTALL) --editable '.[quarto]'
+	touch $@
+
+.venv/.site: .venv/.quarto
+	$(INSTALL) --editable '.[site]'
 	touch $@
 
 .venv/.r: .venv/.ready

@@ -15,4 +15,5 @@ metadata-files:
 evenhand:
   data: data/open-models
   # A replication package has its own copy of the library.
-  exclude: [src, tests, benchmarks, docs, scripts, Makefile, pyproject.toml, constraints.txt, README.md, LICENSE]
+  exclude: [src, tests, benchmarks, docs, scripts, Makefile, pyproject.toml, constraints.txt, README.md, LICENSE,
+    CITATION.cff]

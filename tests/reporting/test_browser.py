@@ -2,12 +2,14 @@
 
 import hashlib
 import shutil
+from pathlib import Path
+from urllib.parse import unquote, urlparse
 
 import pandas as pd
 import pytest
 
 import evenhand
-from support.places import SHIPPED_DATA
+from support.places import ROOT, SHIPPED_DATA
 
 pytestmark = pytest.mark.browser
 
@@ -28,6 +30,23 @@ def page(document, request):
         page = browser.new_page(viewport={"width": request.param, "height": 740}, has_touch=True)
         page.goto(document.as_uri())
         yield page
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_each_page_of_the_site_fits_and_its_links_and_pictures_exist(width):
+    from playwright.sync_api import sync_playwright
+
+    site = ROOT / "docs/_site"
+    paths = [*site.glob("*.html"), *(site / f"reference/{name}.html" for name in ("index", "commands", "amce"))]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        page = browser.new_page(viewport={"width": width, "height": 740})
+        for path in paths:
+            page.goto(path.as_uri())
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, path.name
+            targets = page.eval_on_selector_all("main a[href], img", "all => all.map(one => one.href || one.src)")
+            files = [Path(unquote(urlparse(target).path)) for target in targets if target.startswith("file:")]
+            assert not [file for file in files if not (file.is_file() and site in file.parents)], path.name
 
 
 def test_a_number_shows_its_source(page):

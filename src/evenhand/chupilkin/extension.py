@@ -33,5 +33,5 @@ EXTENSION = Extension(
     passages=passages,
     figures=_figures,
     section=STUDY_FILE.with_name("section.qmd").read_text(encoding="utf-8"),
-    credit="The design and prompts are those of Maxim Chupilkin, whose own ratings are not included.",
+    credit="The design and prompts are those of Maxim Chupilkin (arXiv:2610.00185), whose ratings are not included.",
 )

@@ -26,6 +26,8 @@ class ModelPlan:
 
 @dataclass(frozen=True)
 class Plan:
+    """What `plan` returns: the `design`, the `calls` that it needs, and the cost for each of the `models`."""
+
     design: Design
     models: list[ModelPlan]
     #: What to install or set before collecting.

@@ -36,6 +36,8 @@ class ModelStatus:
 
 @dataclass(frozen=True)
 class Status:
+    """How far a collection has come: whether it is `complete` and `frozen`, and the counts for its `models`."""
+
     directory: Path
     frozen: bool
     spend: float

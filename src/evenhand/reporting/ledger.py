@@ -42,6 +42,8 @@ Kind = Literal["number", "word", "label", "cited"]
 
 
 class Claim(NamedTuple):
+    """One entry of a ledger: its `key`, its `value`, how it is `printed`, and the `function` that computed it."""
+
     key: str
     value: float | str
     printed: str

@@ -12,6 +12,8 @@ from evenhand.reporting.prose import Markdown
 
 
 class Script:
+    """What `open_paper` returns. A manuscript calls its `say`, `figure`, `when` and `end`."""
+
     def __init__(self, paper: Paper, figures: str, *, with_provenance: bool) -> None:
         self._paper, self._figures, self._with_provenance = paper, figures, with_provenance
 

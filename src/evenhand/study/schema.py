@@ -177,6 +177,8 @@ class Analysis(Section):
 
 
 class Study(Section):
+    """A checked study file, as `load_study` returns it. Each key of the file is an attribute."""
+
     title: Text
     repetitions: int = Field(gt=0)
     seed: int = 1

@@ -31,8 +31,9 @@ def prepare(
         data: A data frame with a row for each rated profile, or what `prepare` returns.
         outcome: The column of ratings or choices.
         attributes: The attribute columns.
-        columns: Any of these, as every verb takes them.
-    {options}
+        columns: Any of the options below. Every verb takes them too.
+
+    Options:{options}
 
     Returns:
         The coded table, to pass to any verb in place of the data frame.
@@ -47,7 +48,7 @@ def prepare(
     return ratings
 
 
-_LISTED = [f"\n            - `{name}`: {declared.help}" for name, declared in list(LAYOUT_OPTIONS.items())[2:]]
+_LISTED = [f"\n        - `{name}`: {declared.help}" for name, declared in list(LAYOUT_OPTIONS.items())[2:]]
 prepare.__doc__ = (prepare.__doc__ or "").replace("{options}", "".join(_LISTED))
 
 
