@@ -47,7 +47,7 @@ def claims(
     if out is not None and Path(out).exists() and not add:
         raise InputError(f"{out} already exists, and may hold your corrections. Give --out another name.")
     options = {name: value for name, value in options.items() if value is not None}
-    check_options("claims", Path(document), {"data": data}, options)
+    check_options("claims", Path(document), {"data": data, "add": add}, options)
     read = read_document(Path(document), encoding=options.get("encoding"))
     for part in read.unread:
         warnings.warn(f"{document}: {part.name} was not read. {part.cause}", DataWarning, stacklevel=2)

@@ -56,9 +56,46 @@ CASES = [
     ("Group  Treated (n = 80)\nMen  60 (75.0%)\nWomen  20 ({})\n", "25.0%", "35.0%"),
     ("Model  A  B  Avg\nOak  71.2  80.4  75.8\nElm  60.2  70.6  65.4\nAsh  50.4  61.0  {}\n", "55.7", "0.57"),
     ("Term  Estimate  SE  t  p\nAge  0.50  0.20  {}  .014\n", "2.50", "4.50"),
+    ("Term  Estimate  SE  z\nMan  ref  ref  ref\nWoman  0.50  0.20  {}\n", "2.50", "4.50"),
+    ("They were related (r = .30, n = 50, p = {}).", ".034", ".004"),
+    ("Site  Mean  Min  Max\nOak  {}  1.0  9.0\n", "4.5", "14.5"),
+    ("Site  Q1  Median  Q3\nOak  2.0  {}  6.0\n", "4.5", "1.5"),
 ]
 #: These would fit an interval or a test of another kind than the usual one.
 DOUBTS = {".40", "0.52", "1.90", "40.0%", ".65", "0.57"}
+GUESSES = [
+    ("The median age was {} years (IQR 52–70).", "61", "16"),
+    ("Waits fell from 40.0 to 30.0 minutes, a {} reduction.", "25%", "35%"),
+    ("Use was 3.6% vs 2.4%, a {}-fold difference.", "1.5", "2.5"),
+    ("It was 41.9% vs 35.0% (difference, {}).", "6.9%", "9.6%"),
+    ("The load is 12.5 + 30.1 + 7.0 = {} units.", "49.6", "46.9"),
+    ("We asked 90 people (50 nurses, 38 clerks and {} cooks).", "2", "7"),
+    ("The groups differed significantly (p = {}), with 46 of 54 (85.2%) agreeing.", ".03", ".30"),
+    ("There was no significant change (p = {}), with 46 of 54 (85.2%) agreeing.", ".30", ".003"),
+    ("Risk fell at first (HR 0.70, 95% CI 0.50 to 0.98), and later too (HR {} (0.40-0.90)).", "0.60", "0.45"),
+    (
+        "Arm  Events  Years  Rate\nA  30  1200  25.0\nB  45  1100  40.9\nC  12  950  12.6\nD  20  800  {}\n",
+        "25.0",
+        "52.0",
+    ),
+    (
+        "Outcome  Drug  Placebo  Odds ratio\nA  20/100  10/100  2.25\nB  30/100  10/100  3.86\n"
+        "C  50/100  25/100  3.00\nD  10/100  20/100  0.44\nE  40/100  20/100  {}\n",
+        "2.67",
+        "2.17",
+    ),
+    (
+        "Outcome  Drug  Placebo  Difference\nA  21 (26.2)  10 (12.5)  13.8\nB  30 (37.5)  11 (13.8)  23.8\n"
+        "C  50 (62.5)  25 (31.2)  31.2\nD  40 (50.0)  20 (25.0)  {}\n",
+        "25.0",
+        "20.5",
+    ),
+    (
+        "Scores were {}, 71.25 and 80.44.\n\nModel  A  B  C\nOak  63.17  71.25  80.44\nElm  60.21  70.6  65.4\n",
+        "63.17",
+        "63.71",
+    ),
+]
 
 
 def audit(folder, text, name="paper.txt"):
@@ -71,6 +108,19 @@ def test_the_right_number_passes_and_the_wrong_one_does_not(tmp_path, text, righ
     good, bad = (audit(tmp_path, text.replace("{}", number)) for number in (right, wrong))
     assert good.ok and not good.having("truncated"), good.findings
     assert bad.failures or (wrong in DOUBTS and bad.having("doubtful")), bad.findings
+
+
+@pytest.mark.parametrize(("text", "right", "wrong"), GUESSES)
+def test_where_the_rule_is_a_guess_the_wrong_number_is_doubtful(tmp_path, text, right, wrong):
+    good, bad = (audit(tmp_path, text.replace("{}", number)) for number in (right, wrong))
+    assert good.ok and not good.having("doubtful", "truncated"), good.findings
+    assert len(bad.having("doubtful")) == 1 and bad.ok, bad.findings
+
+
+def test_stars_that_mark_notes_are_not_tests(tmp_path):
+    rows = "".join(f"Row {name}  0.50 (0.10)\n" for name in "abcde")
+    found = audit(tmp_path, f"Term  Effect (SE)\n{rows}Row f  0.10** (0.10)\n\n**Recorded for half of the sample.")
+    assert found.having("differing", "doubtful", "matching") == []
 
 
 def test_a_number_that_was_cut_is_reported_as_such(tmp_path):

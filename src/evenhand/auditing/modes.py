@@ -16,7 +16,7 @@ _MODES: dict[Basis, tuple[set[str], str]] = {
     "typed": (set(), "a source is only searched for typed results"),
     "itself": (set(), "without --data or --source the document is checked against itself"),
     "source": ({"source", "run", "excerpt"}, "with --run the numbers come from the source's own code"),
-    "claims": ({"data", "claims", "excerpt"}, "with --claims the numbers are recomputed from --data"),
+    "claims": ({"data", "claims", "excerpt", "add"}, "with --claims the numbers are recomputed from --data"),
     "ledger": ({"data", "source", "excerpt"}, "with --data alone the document is checked against the ledger"),
 }
 #: These change the report, and none of the quantities that a claim can name.
@@ -46,7 +46,12 @@ def check_options(mode: Basis, document: Path, given: Mapping[str, Any], options
         unused += [name for name in options if name in NOT_FOR_CLAIMS]
     if unused:
         raise InputError(f"--{unused[0].replace('_', '-')} has no use here: {action}. Leave it out.")
-    is_text = mode in ("folder", "claims") or document.suffix.lower() in (*TEXT_SUFFIXES, ".qmd")
+    is_text = (
+        mode == "folder"
+        or given.get("claims")
+        or given.get("add")
+        or document.suffix.lower() in (*TEXT_SUFFIXES, ".qmd")
+    )
     if "encoding" in options and not is_text and not (given["data"] and Path(given["data"]).is_file()):
         raise InputError(f"--encoding has no use here: {document.name} states its own. Leave it out.")
 

@@ -49,7 +49,10 @@ def _differences(sentence: Sentence, statements: list[Statement]) -> Iterator[Ve
     printed = sentence.slots[stated[0].start("value" if stated[0]["value"] else "before")]
     others = [s for s in statements if s.estimate and s.estimate != printed and not s.estimate.is_word]
     means = [s.estimate for s in others if s.estimate and (s.estimate.step < 1) == (printed.step < 1)]
-    if len(means) != 2 or printed.percent or means[0].percent != means[1].percent or means[0].step != means[1].step:
+    if len(means) != 2 or means[0].percent != means[1].percent or means[0].step != means[1].step:
+        return
+    # An "increase of 5%" may be relative, and a "difference" between two percentages seldom is.
+    if printed.percent and not (means[0].percent and re.match(r"(?i)difference|gap", stated[0][0])):
         return
     first, second = (mean.start for mean in means)
     between = sentence.text[first - sentence.start : second - sentence.start]
@@ -59,7 +62,8 @@ def _differences(sentence: Sentence, statements: list[Statement]) -> Iterator[Ve
     )
     if not is_list and not first < printed.start < second and (_SIDES.search(between) or " to " in between):
         # Points "higher" may be an estimate from a model, beside two raw means.
-        yield difference(printed, *means)._replace(failure="differing" if stated[0]["value"] else "doubtful")
+        is_sure = stated[0]["value"] and not printed.percent
+        yield difference(printed, *means)._replace(failure="differing" if is_sure else "doubtful")
 
 
 def _products(sentence: Sentence) -> Iterator[Verdict]:

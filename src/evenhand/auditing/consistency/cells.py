@@ -26,7 +26,7 @@ _ROLES = {
     }.items()
 }
 _NAMES_INTERVAL = re.compile(r"\b(?:CIs?|CrI|HDI|C\.I\.)(?!\w)|(?i:(?:confidence|credible) intervals?)")
-_NAMES_SPREAD = re.compile(r"\bIQR\b|(?i:quartile|\brange\b|\bmin\b|percentile)")
+_NAMES_SPREAD = re.compile(r"\bIQR\b|(?i:quartile|\brange\b|\bmin\w*\W{1,4}max|percentile)")
 _NAMES_SUMMARY = re.compile(r"\bS\.?D\b|%(?! ?C)|(?i:\bdev|\bmedian\b|\bdf\b|χ²)")
 _ENDS = r"(?P<low>#)~(?:to|[,;:–—−-])?~\+?(?P<high>#)"
 _PAIR = pattern(rf"[(\[]?~{_ENDS}~[)\]]?")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from evenhand.auditing.comparing import Recorder
 from evenhand.auditing.consistency.arithmetic import arithmetic_verdicts
 from evenhand.auditing.consistency.cells import table_statements
+from evenhand.auditing.consistency.changes import change_verdicts
 from evenhand.auditing.consistency.citing import Tables
 from evenhand.auditing.consistency.conventions import settle
 from evenhand.auditing.consistency.counts import count_verdicts
@@ -19,9 +20,12 @@ from evenhand.auditing.consistency.impossible import impossible_in_prose, imposs
 from evenhand.auditing.consistency.intervals import interval_verdicts
 from evenhand.auditing.consistency.p_values import p_value_verdicts
 from evenhand.auditing.consistency.prose import prose_statements
+from evenhand.auditing.consistency.quantiles import quantiles_in_prose, quantiles_in_table
+from evenhand.auditing.consistency.ratios import ratio_verdicts
 from evenhand.auditing.consistency.relations import Verdict
 from evenhand.auditing.consistency.repeats import repeat_verdicts, twin_verdicts
 from evenhand.auditing.consistency.shares import share_verdicts
+from evenhand.auditing.consistency.significance import significance_verdicts
 from evenhand.auditing.consistency.stars import Legend, star_verdicts, stated_levels
 from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.consistency.totals import total_verdicts
@@ -114,17 +118,21 @@ def _verdicts(contents: Contents, wording: Wording) -> Iterator[Verdict]:
     yield from repeat_verdicts(contents.sentences)
     tables = Tables(list(contents.in_tables))
     for _, paragraph in itertools.groupby(contents.sentences, key=lambda sentence: sentence.line):
-        yield from _of_paragraph(list(paragraph), contents, tables)
+        yield from _of_paragraph(list(paragraph), contents, tables, wording)
     for grid, own in contents.in_tables.items():
         yield from star_verdicts(own, contents.legends[grid])
         yield from share_verdicts(grid)
         yield from total_verdicts(grid)
+        yield from ratio_verdicts(grid)
+        yield from quantiles_in_table(grid)
         yield from whole_verdicts(grid)
         yield from model_fit_verdicts(grid)
         yield from impossible_in_table(grid)
 
 
-def _of_paragraph(sentences: Sequence[Sentence], contents: Contents, tables: Tables) -> Iterator[Verdict]:
+def _of_paragraph(
+    sentences: Sequence[Sentence], contents: Contents, tables: Tables, wording: Wording
+) -> Iterator[Verdict]:
     citations = [tables.cited_by(sentence) for sentence in sentences]
     cited = list(dict.fromkeys(name for names in citations for name in names))
     for index, sentence in enumerate(sentences):
@@ -132,8 +140,11 @@ def _of_paragraph(sentences: Sequence[Sentence], contents: Contents, tables: Tab
         if sentence.numbers:
             yield from count_verdicts(sentence, sentences[max(0, index - _EARLIER) : index])
             yield from impossible_in_prose(sentence)
-        if not sentence.is_row:
+        if sentence.numbers and not sentence.is_row:
             yield from arithmetic_verdicts(sentence, statements)
+            yield from change_verdicts(sentence)
+            yield from quantiles_in_prose(sentence)
+            yield from significance_verdicts(sentence, statements, wording)
             for statement in statements:
                 yield from tables.verdicts(statement, cited, bool(citations[index]))
 

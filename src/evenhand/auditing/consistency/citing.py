@@ -1,7 +1,7 @@
 """A result in the prose against the same result in a table."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from evenhand.auditing.consistency.grid import Grid
@@ -16,6 +16,7 @@ _CITATION = re.compile(rf"\b[Tt]ab(?:les?|\.) ?({TABLE_NAME})(?:(?:,| and|, and)
 _OF_TABLE = "a number against the table that it cites"
 #: A table with more numbers than this holds nearly any value.
 _MOST_CELLS = 3_000
+_MOST_NUMBERS, _MOST_IN_ROW = 40, 12
 
 
 class Tables:
@@ -23,13 +24,24 @@ class Tables:
 
     def __init__(self, grids: Sequence[Grid]) -> None:
         self._cells: dict[str, list[tuple[Printed, set[str]]]] = defaultdict(list)
+        self._rows: dict[tuple[float, int], list[tuple[Printed, ...]]] = defaultdict(list)
         are_named = any(grid.table.name for grid in grids)
         for number, grid in enumerate(grids, 1):
             for line in grid.lines:
                 label = content_words(line.stub)
                 cells = [(n, label) for entry in line.values.values() for n in entry.numbers]
+                row = tuple(cell for cell, _ in cells)
+                for key in {(abs(cell.value), cell.digits) for cell in row}:
+                    self._rows[key].append(row)
                 self._cells[grid.table.name if are_named else str(number)] += cells
         self._values = {abs(cell.value) for cells in self._cells.values() for cell, _ in cells}
+
+    def _beside(self, number: Printed, sentence: Sentence, least: int) -> list[Printed]:
+        """The cells of each row that `least` of the sentence's other long numbers stand in, and in no other."""
+        others = (each for each in sentence.numbers[:_MOST_NUMBERS] if each is not number and each.figures > 2)
+        rows = [self._rows.get((abs(each.value), each.digits), []) for each in others if each.digits]
+        pointed = Counter(holders[0] for holders in rows if len(holders) == 1)
+        return [cell for row, count in pointed.items() if count >= least and len(row) <= _MOST_IN_ROW for cell in row]
 
     def cited_by(self, sentence: Sentence) -> list[str]:
         names = (name for match in _CITATION.finditer(sentence.text) for name in match.groups() if name)
@@ -48,6 +60,8 @@ class Tables:
             cell for cell, label in cells if label and len(label & words) >= min(len(label), 2, len(label) / 2 + 0.5)
         ]
         same = [cell for cell, _ in cells if says(number, cell)]
+        beside = self._beside(number, statement.sentence, 1 if is_own else 2)
+        named += beside
         if same:
             # A short number could be in the table by chance, unless it is in the row that the sentence names.
             cell = next((cell for cell in same if cell in named), same[0] if names and number.figures > 2 else None)
@@ -55,7 +69,8 @@ class Tables:
                 yield Verdict(_OF_TABLE, number, (), as_in(number, cell))
         elif (number.digits or number.figures > 2) and abs(number.value) not in self._values:
             slips = [cell for cell in named if is_slip(number, cell)]
-            if slips and (is_own or (names and number.figures > 2) or number.figures > 3):
+            is_placed = any(is_slip(number, cell) for cell in beside)
+            if slips and (is_own or is_placed or (names and number.figures > 2) or number.figures > 3):
                 note = f"The table has {slips[0].text} in the row that the sentence names, and nowhere this number."
                 yield Verdict(_OF_TABLE, number, (), as_in(number, slips[0]), note, failure="doubtful")
 

@@ -19,6 +19,8 @@ _CONTENT = re.compile(
     r"(?i)(?P<t>\b[tz][- ]?(?:stat|value|ratio|score))|(?P<p>\bp[- ]?values?)|(?P<aside>standard dev|\bs\.?d\.?s?\b)"
     r"|(?P<error>standard err|std\.? err|\bs\.?e\.?s?\b)|(?P<other>confidence|percent|\bq[- ]values?)"
 )
+#: Medical journals mark notes with stars, as in "*Adjusted for age."
+_STARRED_NOTE = re.compile(r"(?<!\S)[*∗]+ ?(?!Sig|Stat|Denot|Indic)[A-Z][a-z]")
 _ENCLOSED = re.compile(r"(?i)(?P<round>parenthes|round brackets)|brackets")
 #: Effects are tested against zero, shares of a forced choice against a half, and ratios against one.
 _NULLS = (0.0, 0.5, 1.0, 50.0)
@@ -31,6 +33,8 @@ def settle(table: Table, statements: Sequence[Statement], elsewhere: dict[int, f
     words = " ".join([table.caption, table.notes, *(row.text for row in table.rows[-6:])])[:6000]
     stated = stated_levels(words)
     levels = [stated] if stated else [each for each in (elsewhere, *USUAL_LEVELS) if each]
+    if not stated and _STARRED_NOTE.search(table.notes):
+        levels = [{}]
     legends = [Legend(each, bool(stated), sides) for each in levels for sides in _sides(words)]
     said = _said(words)
     for opening in "([":

@@ -22,9 +22,10 @@ _WITHOUT_WHOLE = [
 ]
 _OF_WHOLE = pattern(r"(?:^|[,;] )(?:[Oo]f|[Aa]mong|[Oo]ut of) (?:the |all |these |a total of )?(?P<whole>#)")
 _CHANGE = re.compile(r"(?i)\b(by|increas\w+|decreas\w+|gain\w*|rose|fell|improv\w+|weighted|adjusted)\b")
-_GENDER = r"(?:(?:fe)?males?|(?:wo)?men|boys|girls)"
-_BY_GENDER = pattern(
-    rf"(?P<whole>#)(?: [\w-]+){{1,4}} \((?P<one>#) {_GENDER}(?:,| and|;) (?P<other>#) {_GENDER}(?=[);]|, [A-Za-z])"
+_GENDER = r"\b(?:(?:fe)?males?|(?:wo)?men|boys|girls)\b"
+_ITEM = r"(?:#(?: (?!and\b|of\b|per\b|each\b)[^\W\d][\w-]*){1,4}|(?:[\w-]+[,:]? ){1,4}[nN]~=~#)"
+_BREAKDOWN = pattern(
+    rf"(?<!#[–-])#(?: [\w-]+){{1,4}}(?: \(|: ){_ITEM}(?:(?:[,;] |,? and ){_ITEM}){{1,9}}+(?=[);.]|, [A-Za-z]|$)"
 )
 #: How many of the counts before a percentage may be its total.
 _MOST_WHOLES = 12
@@ -44,7 +45,7 @@ def count_verdicts(sentence: Sentence, earlier: Sequence[Sentence]) -> Iterator[
             yield verdict._replace(failure="doubtful") if len(match["between"].split()) > 3 else verdict
     if not sentence.is_row:
         yield from _with_unsaid_whole(sentence, earlier, seen)
-        yield from _genders(sentence)
+        yield from _breakdowns(sentence)
 
 
 def _with_unsaid_whole(sentence: Sentence, earlier: Sequence[Sentence], seen: set[Printed]) -> Iterator[Verdict]:
@@ -82,10 +83,13 @@ def _with_unsaid_whole(sentence: Sentence, earlier: Sequence[Sentence], seen: se
             yield verdict._replace(failure="doubtful")
 
 
-def _genders(sentence: Sentence) -> Iterator[Verdict]:
-    for match in _BY_GENDER.finditer(sentence.shape):
+def _breakdowns(sentence: Sentence) -> Iterator[Verdict]:
+    """As in "90 people (50 women, 38 men and 2 others)"."""
+    for match in _BREAKDOWN.finditer(sentence.shape):
         whole, *parts = (sentence.slots[i] for i in range(*match.span()) if sentence.shape[i] == SLOT)
-        if all(number.is_count for number in (whole, *parts)):
-            verdict = total(whole, sum(part.value for part in parts), parts)
-            # Some people may not have said.
+        if not all(number.is_count for number in (whole, *parts)) or max(p.value for p in parts) >= whole.value:
+            continue
+        verdict = total(whole, summed := sum(part.value for part in parts), parts)
+        # Some people may not have said, and counts that are far from the total are of something else.
+        if abs(summed - whole.value) <= 0.2 * whole.value or len(re.findall(_GENDER, match[0])) == 2:
             yield verdict._replace(failure="doubtful")

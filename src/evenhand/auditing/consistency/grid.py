@@ -11,6 +11,7 @@ from evenhand.auditing.text import SLOT, Sentence, pattern
 
 _MARKS = re.compile(r"[ᵃᵇᶜᵈᵉᶠᵍʰ†‡§¶‖*∗⁎]|(?<=[\ue007)\]])(?: ?[a-z+]$|[⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
 _VALUE = pattern(r"(?:\w{1,3}~=~)?(?:[^\w#]|to|#)*#(?:[^\w#]|to|#)*")
+_PLACEHOLDER = re.compile(r"(?i)[-–—−.·…x/ ]+|n[./]?a\.?|(?:1(?:\.0+)? ?)?[(\[]?ref(?:\.|eren(?:ce|t))?[)\]]?")
 _COLUMN_NUMBER = re.compile(r"[(\[]\d{1,2}[a-z]?[)\]]")
 
 
@@ -126,7 +127,7 @@ def _entries(row: Sentence) -> tuple[list[Entry], list[int]]:
 
 def _is_head(entries: list[Entry], values: dict[int, Entry], has_data: bool) -> bool:
     filled = [entry for entry in entries if entry.text and entry.column]
-    if not filled:
+    if all(_PLACEHOLDER.fullmatch(entry.text) for entry in filled):
         return False
     if has_data:
         # A second panel may have heads of its own.

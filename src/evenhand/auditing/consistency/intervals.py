@@ -1,6 +1,7 @@
 """An interval against its estimate and its standard error."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 
 from evenhand.auditing.consistency.distributions import FEW_DF, NORMAL, USUAL_DF, critical, degrees_of
@@ -21,6 +22,10 @@ from evenhand.auditing.numbers import Range
 
 #: As a share of an interval's width: how far from its middle the usual exact methods leave an estimate.
 _SLIGHT = 0.04
+_LOPSIDED = re.compile(
+    r"(?i)median|proportion|prevalence|probabilit|share|\brates?\b|incidence|survival|sensitivity|specificity|accuracy"
+    r"|\b(?:AUC|ICC|months|needed|times|fold)\b|kappa|reliab|indirect|variance"
+)
 
 
 def interval_verdicts(s: Statement, wording: Wording) -> Iterator[Verdict]:
@@ -35,11 +40,18 @@ def interval_verdicts(s: Statement, wording: Wording) -> Iterator[Verdict]:
         return
     inside = _inside(s)
     yield inside
-    if not inside.holds() or not s.is_labelled or s.is_loose:
+    if not inside.holds():
         return
-    if s.measure not in ("eta", "partial eta", "R²"):
-        yield _centred(s, wording)
-    if s.error and s.error.value > 0 and not is_on_log_scale(s):
+    is_sure = s.is_labelled and not s.is_loose
+    if s.measure not in ("eta", "partial eta", "R²") and not s.estimate.bound:
+        centred = _centred(s, wording)
+        if is_sure:
+            yield centred
+        elif s.estimate.step == s.low.step and (s.table or s.is_labelled):
+            # Only the others like it can show that this pair is an interval around this estimate.
+            kind = f"{centred.kind}, where the pair may be something else"
+            yield centred._replace(kind=kind, failure="unchecked", if_borne_out=centred.if_borne_out and "doubtful")
+    if is_sure and s.error and s.error.value > 0 and not is_on_log_scale(s):
         yield _width(s, wording)
 
 
@@ -128,6 +140,8 @@ def _centred(s: Statement, wording: Wording) -> Verdict:
         )
     # The intervals of shares, medians and other bounded quantities are seldom symmetric.
     is_known = s.measure in ("ratio", "effect", "d", "r") or s.error or low.value < 0
+    is_bounded = estimate.percent or bool(_LOPSIDED.search(s.words))
+    if_borne_out: Status | None = "doubtful" if is_known or s.table or not is_bounded else None
     return Verdict(
         "an estimate against the middle of its interval",
         estimate,
@@ -135,7 +149,7 @@ def _centred(s: Statement, wording: Wording) -> Verdict:
         allowed,
         otherwise=tuple(readings),
         failure="doubtful" if is_known else "unchecked",
-        if_borne_out=("differing" if s.table else "doubtful") if is_known else "doubtful" if s.table else None,
+        if_borne_out="differing" if is_known and s.table else if_borne_out,
         scope=s.scope,
     )
 

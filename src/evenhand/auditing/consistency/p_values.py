@@ -42,8 +42,8 @@ def p_value_verdicts(statement: Statement, wording: Wording) -> Iterator[Verdict
 def _of_interval(s: Statement, wording: Wording) -> Verdict:
     """The p-value may come from another test than the interval does, so only a wide gap is a sure fault."""
     assert s.low and s.high and s.p
-    verdict = _verdict("an interval against its p-value", s, (s.low, s.high), lambda df: _interval_tail(s, df), wording)
-    tail = _interval_tail(s, USUAL_DF)
+    verdict = _verdict("an interval against its p-value", s, (s.low, s.high), lambda df: interval_tail(s, df), wording)
+    tail = interval_tail(s, USUAL_DF)
 
     def near(cut: bool) -> list[Range]:
         low, high = tail(cut)
@@ -59,7 +59,7 @@ def _of_interval(s: Statement, wording: Wording) -> Verdict:
     )
 
 
-def _interval_tail(s: Statement, unstated: Range) -> Tail:
+def interval_tail(s: Statement, unstated: Range) -> Tail:
     low, high = s.low, s.high
     assert low and high
     scale = (lambda x: math.log(max(x, 1e-12))) if is_on_log_scale(s) else float

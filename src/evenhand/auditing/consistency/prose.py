@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from evenhand.auditing.consistency.statements import MEASURES, Statement, Test, measure_in
@@ -28,7 +29,8 @@ _INTERVAL = pattern(
     r"(?:~[(\[]Cr?I[)\]]|,? or CI)?(?: (?:of|from|was|is|ranging from))*~[:=,]?~[(\[]?~"
     rf"{_ENDS}(?:~[\]])?"
 )
-_PAIR = pattern(r"[(\[;]~(?P<low>#)~(?:to|[,;–—])~\+?(?P<high>#)~(?:\]|(?=[);,]))")
+_CORRELATION = pattern(r"(?<![\w'’])r~=~(?P<value>#)[,;]~[Nn]~=~(?P<size>#)(?=[,;]~[pP]~[=<>])")
+_PAIR = pattern(r"[(\[;]~(?P<low>#)~(?:to|[,;–—-])~\+?(?P<high>#)~(?:\]|(?=[);,]))")
 _OTHER = pattern(
     r"(?:\b(?:SD|sd|[Nn]|df|MSE?|(?:[Δ∆]|(?i:adj)\S* |(?i:pseudo)[- ])R²|BF\w*|α|IQR|range)~[=:,]?~|±~|\bat~)"
     r"(?P<value>#)(?:~(?:to|[–-])~#)?(?![ ]?[A-Za-z])"
@@ -83,7 +85,18 @@ def prose_statements(sentence: Sentence) -> list[Statement]:
         if owner:
             _fill(owner, part.fields, run, statements)
             run = run if owner in run else [*run[-5:], owner]
+    _carry_labels(statements)
     return statements
+
+
+def _carry_labels(statements: list[Statement]) -> None:
+    """A sentence may say "95% CI" only for its first interval, and a ratio's pair is one even unsaid."""
+    labelled = None
+    for statement in (each for each in statements if each.low and each.high and each.estimate):
+        if statement.is_labelled:
+            labelled = statement
+        elif not statement.is_loose and (labelled or statement.measure == "ratio"):
+            statement.is_labelled, statement.level = True, labelled.level if labelled else None
 
 
 def _is_flattened(shape: str, part: _Part) -> bool:
@@ -171,6 +184,11 @@ def _measures(sentence: Sentence) -> Iterator[_Part]:
         name = match["name"] if match["name"] in ("t", "F", "r") else "z" if match["name"] in "zZ" else "χ²"
         if name != "r" or df:
             yield _Part(*match.span(), {"test": Test(name, at[match.start("value")], df)})
+    for match in _CORRELATION.finditer(shape):
+        size = at[match.start("size")]
+        yield _Part(
+            *match.span(), {"test": Test("r", at[match.start("value")], (replace(size, value=size.value - 2),))}
+        )
     for match in _P.finditer(shape):
         yield _Part(*match.span(), {"says_not_significant": True} if match["ns"] else {"p": at[match.start("value")]})
     for match in _ERROR.finditer(shape):

@@ -69,6 +69,11 @@ def quotient(top: Range, bottom: Range) -> Range:
     return top[0] / bottom[1] if bottom[1] > 0 else 0.0, top[1] / bottom[0] if bottom[0] > 0 else math.inf
 
 
+def quotients(one: Range, other: Range) -> list[Range]:
+    """Of two positive numbers, each over the other."""
+    return [quotient(one, other), quotient(other, one)]
+
+
 def overlap(one: Range, other: Range) -> bool:
     return one[0] <= other[1] and other[0] <= one[1]
 

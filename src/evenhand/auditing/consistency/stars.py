@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from evenhand.auditing.consistency import distributions
 from evenhand.auditing.consistency.distributions import FEW_DF, USUAL_DF, Tail
+from evenhand.auditing.consistency.p_values import interval_tail
 from evenhand.auditing.consistency.relations import Reading, Verdict, anything
 from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.consistency.wording import ADJUSTED, RESAMPLED
@@ -53,7 +54,7 @@ def stated_levels(text: str) -> dict[int, float]:
 def star_verdicts(statements: Sequence[Statement], legend: Legend) -> Iterator[Verdict]:
     """For the statements of one table."""
     starred = {statement.column for statement in statements if statement.stars}
-    for s in statements if starred else ():
+    for s in statements if starred and legend.levels else ():
         subject = s.estimate or (s.test.value if s.test else None)
         source = _source(s, USUAL_DF)
         if not subject or not source or (s.stars and s.stars not in legend.levels):
@@ -76,6 +77,8 @@ def _source(s: Statement, unstated: Range) -> tuple[Printed, Tail] | None:
         return s.test.value, tail
     if s.estimate and s.error and s.error.value >= 0 and (s.measure != "ratio" or s.estimate.value < 0):
         return s.error, distributions.error_tail(s, unstated)
+    if s.estimate and s.low and s.high and s.is_labelled and s.measure in ("ratio", "effect", ""):
+        return s.low, interval_tail(s, unstated)
     return None
 
 
@@ -108,11 +111,11 @@ def _verdict(s: Statement, subject: Printed, legend: Legend) -> Verdict:
     return Verdict(
         "an estimate against its stars",
         subject,
-        (usual[0],),
+        (s.low, s.high) if s.high and s.low is usual[0] else (usual[0],),
         lambda cut: fitting(usual[1], False),
         f"With {stars} p is from {least:g} to {most:g}, and the numbers give {max(low, 0):.2g} to {min(high, 1):.2g}.",
         tuple(readings),
-        failure="differing" if legend.is_stated else "unchecked",
-        if_borne_out="differing",
+        failure="differing" if legend.is_stated and s.low is not usual[0] else "unchecked",
+        if_borne_out="doubtful" if s.low is usual[0] else "differing",
         scope=s.scope,
     )

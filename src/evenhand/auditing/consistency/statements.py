@@ -92,5 +92,7 @@ class Statement:
 def measure_in(text: str) -> str:
     """What a column's head, or the words before a number, call an estimate."""
     found = [name for name, named in _NAMES.items() if named.search(text)]
-    # A "mean difference" is an effect.
+    # A "mean difference" is an effect, and the interval of a median is lopsided whatever it is of.
+    if found[:1] == ["mean"] and re.search(r"(?i)\bmedian\b", text):
+        return "mean"
     return "effect" if found[:2] == ["mean", "effect"] else found[0] if found else ""

@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from evenhand.auditing.consistency.grid import Grid, Series
-from evenhand.auditing.consistency.relations import Reading, Verdict, either_sign, exact, over_corners
+from evenhand.auditing.consistency.relations import Reading, Verdict, either_sign, exact, over_corners, quotients
 from evenhand.auditing.numbers import Printed, Range
+from evenhand.auditing.text import pattern
 
 _MOST_PARTS, _SAMPLE = 40, 30
+_RATES_PER = (1, 100, 1_000, 10_000, 100_000)
+_WITH_SHARE = pattern(r"#~(?:/~#~)?\(#\)")
 _SIZE = re.compile(r"(?i)\W*(?:n|obs\w*|num\w*|sample|r²|adj\w*)\b")
 
 
@@ -20,6 +23,8 @@ class _Rule(NamedTuple):
     compute: Callable[[list[Range]], list[Range]]
     #: Whether it takes two of the other series. Otherwise it takes a run of neighbours.
     takes_pair: bool = False
+    #: Whether it is in the units of its parts, so that both or neither are percentages.
+    keeps_units: bool = True
 
 
 def _sum(parts: list[Range]) -> list[Range]:
@@ -34,10 +39,20 @@ def _difference(parts: list[Range]) -> list[Range]:
     return either_sign(over_corners(lambda a, b: a - b, *parts))
 
 
+def _rate(parts: list[Range]) -> list[Range]:
+    return [(scale * low, scale * high) for low, high in quotients(*parts) for scale in _RATES_PER]
+
+
+def _relative(parts: list[Range]) -> list[Range]:
+    return [each for low, high in quotients(*parts) for each in either_sign((100 * (low - 1), 100 * (high - 1)))]
+
+
 def _harmonic(parts: list[Range]) -> list[Range]:
     return [over_corners(lambda a, b: 2 * a * b / (a + b) if a + b > 0 else 0.0, *parts)]
 
 
+_NAMES_RATE = re.compile(r"(?i)\b(?:rates?|ratio|per|share|proportion|fraction|percent\w*|speed-?up|incidence)\b|%")
+_NAMES_CHANGE = re.compile(r"(?i)\b(?:change|gain|increase|decrease|reduction|improvement|growth)\b|[Δ∆]")
 _TOTAL = _Rule(
     "a total against its parts", re.compile(r"(?i)\b(?:totals?|sum|all|overall|combined|pooled)\b|^N$"), _sum
 )
@@ -48,19 +63,33 @@ _RULES = (
     _Rule(
         "an F1 against its precision and recall", re.compile(r"\bF[-_ ]?(?:1|₁|score|measure)\b|^F$"), _harmonic, True
     ),
+    _Rule("a rate against its parts", _NAMES_RATE, _rate, takes_pair=True, keeps_units=False),
+    _Rule("a relative change against its parts", _NAMES_CHANGE, _relative, takes_pair=True, keeps_units=False),
 )
 
 
 def total_verdicts(grid: Grid) -> Iterator[Verdict]:
     lines, rows, columns, heads = grid.main_lines, grid.rows, grid.columns, list(grid.heads.values())
     measured = [{index: n for index, n in column.items() if not _SIZE.match(lines[index].stub)} for column in columns]
+    shares = [_shares(grid, column, own) for column, own in zip(grid.heads, measured, strict=True)]
     for series, labels in ((columns, heads), (rows, [line.stub for line in lines])):
         targets = [(i, rule) for i, label in enumerate(labels) for rule in _RULES if rule.label.search(label[:200])]
         for index, rule in targets[:_MOST_PARTS]:
             scope = (grid.table, (series is rows, index))
             own = series if rule is _TOTAL or series is rows else measured
-            yield from (verdict._replace(scope=scope) for verdict in _derived(own, index, rule))
-    yield from _ratios(columns, heads, grid)
+            verdicts = _derived(own, index, rule)
+            if not verdicts and rule.takes_pair and series is columns and shares != measured:
+                verdicts = _derived(shares, index, rule)
+            yield from (verdict._replace(scope=scope) for verdict in verdicts)
+
+
+def _shares(grid: Grid, column: int, series: Series) -> Series:
+    """The column with each count replaced by the percentage that follows it in brackets."""
+    entries = {index: grid.main_lines[index].values[column] for index in series}
+    return {
+        index: entry.numbers[-1] if series[index].is_count and _WITH_SHARE.fullmatch(entry.shape) else series[index]
+        for index, entry in entries.items()
+    }
 
 
 def _choices(count: int, index: int, rule: _Rule) -> Iterator[Sequence[int]]:
@@ -83,7 +112,8 @@ def _derived(series: list[Series], index: int, rule: _Rule) -> list[Verdict]:
         verdicts = list(_verdicts(sample, [series[i] for i in choice], rule))
         fitting = [verdict for verdict in verdicts if verdict.holds()]
         # Zeros and short numbers fit too easily to show a rule.
-        evidence = sum(min(sample_figures[verdict.subject.start], 3) for verdict in fitting)
+        figures = [(verdict.subject.value, min(sample_figures[verdict.subject.start], 3)) for verdict in fitting]
+        evidence = sum(count for _, count in (figures if rule.keeps_units else set(figures)))
         least, share = (8, 0.7) if rule.takes_pair else (2 if len(fitting) == len(verdicts) else 4, 0.6)
         if evidence >= least and len(fitting) >= share * len(verdicts) and len(fitting) > best_score:
             best, best_score = choice, len(fitting)
@@ -110,11 +140,15 @@ def _lone_total(series: list[Series], index: int) -> Iterator[Verdict]:
 def _verdicts(target: Series, others: list[Series], rule: _Rule) -> Iterator[Verdict]:
     for place, number in target.items():
         parts = tuple(other[place] for other in others if place in other)
-        if len(parts) < (2 if rule is _TOTAL else len(others)) or any(p.percent != number.percent for p in parts):
+        has_other_units = rule.keeps_units and any(part.percent != number.percent for part in parts)
+        if len(parts) < (2 if rule is _TOTAL else len(others)) or has_other_units:
+            continue
+        if not rule.keeps_units and min(part.value for part in parts) <= 0:
             continue
 
         def rounded(cut: bool, parts: tuple[Printed, ...] = parts) -> list[Range]:
-            return rule.compute([part.range(cut) for part in parts])
+            # A quotient of small counts would allow nearly anything, if they were taken to be rounded.
+            return rule.compute([(p if rule.keeps_units or not p.is_count else exact(p)).range(cut) for p in parts])
 
         values = [part.value for part in parts]
         if rule is not _TOTAL:
@@ -133,23 +167,3 @@ def _is_overall(value: float, parts: list[float]) -> bool:
     """A column of totals holds the overall mean in a row of means, and counts people only once."""
     is_among = min(parts) <= value <= max(parts) or (value <= 1.2 * max(parts) and value < sum(parts) / 2)
     return is_among and not math.isclose(value, sum(parts))
-
-
-def _ratios(columns: list[Series], heads: list[str], grid: Grid) -> Iterator[Verdict]:
-    """An odds ratio against the coefficient that it is the exponential of."""
-    for index, head in enumerate(heads):
-        if not re.search(r"\b(?:OR|HR|IRR)\b|(?i:exp ?\(|odds ratio|hazard ratio)", head):
-            continue
-        for other in (
-            i for i in range(max(0, index - 5), index) if re.search(r"(?i)\b(?:b|β|coef|estimate)", heads[i])
-        ):
-            for place in columns[index].keys() & columns[other].keys():
-                logged = columns[other][place]
-
-                def allowed(cut: bool, logged: Printed = logged) -> list[Range]:
-                    return [over_corners(lambda value: math.exp(min(value, 700)), logged.range(cut))]
-
-                verdict = Verdict("a ratio against its coefficient", columns[index][place], (logged,), allowed)
-                yield verdict._replace(
-                    failure="unchecked", if_borne_out="differing", scope=(grid.table, (index, other))
-                )

@@ -29,7 +29,9 @@ def _adds_up(series: list[Series], start: int, end: int, whole: float) -> bool:
     if end > len(series):
         return False
     verdicts = list(itertools.islice(_verdicts(series[start:end], whole), _SAMPLE))
-    fitting = [verdict for verdict in verdicts if verdict.holds()]
+    # A one among zeros adds up whatever the numbers are.
+    fitting = [v for v in verdicts if v.holds() and all(share.value < whole for share in (v.subject, *v.inputs))]
+    verdicts = [verdict for verdict in verdicts if verdict in fitting or not verdict.holds()]
     # Coarse numbers add up to anything, and one row may do so by chance.
     is_fine = all(verdict.subject.step * (end - start) <= whole / 12 for verdict in fitting)
     least = 2 if all(verdict.subject.percent for verdict in fitting) else 3

@@ -58,10 +58,10 @@ class Rendering(NamedTuple):
     figures: list[Figure]
 
 
-def run_source(source: Path, *, as_word: bool = False, encoding: str | None = None) -> Rendering:
+def run_source(source: Path, *, as_word: bool = False) -> Rendering:
     """`as_word` takes the figures from a Word rendering, since Quarto draws them anew for each format."""
     expressions = ["cited", "apparatus"]
-    marked = _marked_source(source, encoding, expressions)
+    marked = _marked_source(source, expressions)
     with _scratch_copy(source.resolve(), marked) as (copy, arguments, outputs):
 
         def rendered(suffix: str) -> Path:
@@ -78,13 +78,14 @@ def run_source(source: Path, *, as_word: bool = False, encoding: str | None = No
     return Rendering(html.tostring(root, encoding="unicode"), expressions, figures)
 
 
-def _marked_source(source: Path, encoding: str | None, expressions: list[str]) -> str:
+def _marked_source(source: Path, expressions: list[str]) -> str:
+    """Quarto reads only UTF-8, whatever the copy's encoding is."""
     if source.suffix.lower() != ".ipynb":
-        return _with_marks(with_includes(source_text(source, encoding), source, encoding), expressions)
+        return _with_marks(with_includes(source_text(source, None), source, None), expressions)
     book = notebook(source)
     for cell in book["cells"]:
         if cell["cell_type"] == "markdown":
-            cell["source"] = _with_marks(with_includes(cell["source"], source, encoding), expressions)
+            cell["source"] = _with_marks(with_includes(cell["source"], source, None), expressions)
         cell["source"] = cell["source"].splitlines(keepends=True)
     return json.dumps(book)
 

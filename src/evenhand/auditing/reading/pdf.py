@@ -33,6 +33,7 @@ _COMPOUND = re.compile(r"\b(?=([^\W\d_]+-[^\W\d_]+))")
 #: As in "one-tailed" and "forty-two", whose hyphen carries a meaning that the checks read.
 _STARTS_COMPOUND = re.compile(r"(?i)non|one|two|chi|(?:twen|thir|for|fif|six|seven|eigh|nine)ty")
 _ENDED = re.compile(r"[.!?:][\"”’)\]]*[⁰¹²³⁴⁵⁶⁷⁸⁹⁻,]*$")
+_LOST_SYMBOL = re.compile(rf"{UNKNOWN} ?(?:[=<>] ?)?[-−]?\d*\.\d")
 _FLOAT = re.compile(r"(?:Fig(?:ure|\.)|FIG(?:URE|\.)) ?\w?\d+[.:|]|Notes?[.:]")
 #: How many footnotes, captions and tables may stand within a paragraph that runs on to another column.
 _MOST_INTERRUPTIONS = 8
@@ -73,6 +74,8 @@ def _read_page(page: Any, number: int) -> tuple[list[Line], Unread | None]:
     text, cause = "".join(line.text for line in lines), None
     if text.count(UNKNOWN) > 0.2 * len(text):
         lines, cause = [], "Its fonts do not say which characters they draw."
+    elif lost := len(_LOST_SYMBOL.findall(text)):
+        cause = f"Its fonts do not say what the symbol is beside {lost} of its numbers. The rest of it was read."
     elif len(text) < 20 and next(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]), None):
         cause = "It holds a picture and no text. It may be a scan."
     return lines, Unread("page", f"page {number}", cause, Place(page=number)) if cause else None

@@ -13,6 +13,8 @@ from evenhand.auditing.reading.symbols import from_symbol_font
 
 #: Symbol fonts keep signs at the codes of these characters.
 _SUSPECTS = set("1235,.¼þðÞ")
+#: TeX's bitmap fonts name no characters, and keep their ligatures at these codes.
+_TEX_LIGATURES = dict(zip("\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
 
 
 class Glyph(NamedTuple):
@@ -52,7 +54,7 @@ def glyphs(text_page: Any) -> Iterator[Glyph]:
         if (style := styles[owner]) is None:
             continue
         if "\ud800" <= text <= "\udbff":
-            text = "".join(texts[index : index + 2]).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+            text = "".join(texts[index : index + 2]).encode("utf-16", "surrogatepass").decode("utf-16", "replace")[0]
         raw.FPDFText_GetLooseCharBox(handle, index, box)
         raw.FPDFText_GetCharOrigin(handle, index, x, y)
         left, right, bottom, top = _upright(box.left, box.right, box.bottom, box.top, style.turn)
@@ -62,6 +64,8 @@ def glyphs(text_page: Any) -> Iterator[Glyph]:
         is_raised = False
         if text in ("\x02", "\ufffe") and raw.FPDFText_IsHyphen(handle, index):
             text = "-"
+        elif text in _TEX_LIGATURES and any(each.isalpha() for each in texts[max(0, index - 1) : index + 2]):
+            text = _TEX_LIGATURES[text]
         elif text.isdigit() or text in _SUSPECTS or _is_unknown(text := from_symbol_font(text)):
             ink = _ink(handle, index, style.turn)
             text = _drawn(text, (ink[1] - ink[0]) / size, (ink[3] - ink[2]) / size, (ink[2] - baseline) / size)

@@ -14,6 +14,7 @@ _CELL_GAP, _LABEL_GAP, _NUMBER_GAP = 0.85, 0.6, 0.4
 _PROSE_WORDS = 9
 _FIGURE = re.compile(r"(?i)fig(?:ure|\.) ?\w?\d")
 _NOTE = re.compile(r"(?i)(?:notes?|sources?)\b|[*∗†]+ ?p")
+_PLAIN, _BRACKETED = re.compile(r"[-−<]?[\d,]*\.?\d+[*∗]*"), re.compile(r"\([-−]?[\d.]+%?\)[*∗]*")
 _JOINS_NEXT, _JOINS_LAST = re.compile(r"(?:[,;(\[±=<>×/–−-]|\bto)$"), re.compile(r"[(\[±=<>×/–%*∗)\]]|to$|[-−]$")
 
 
@@ -68,13 +69,21 @@ def _opens_text(line: Line) -> bool:
 
 
 def pieces_of(line: Line) -> list[Piece]:
-    pieces = line.words[:1]
-    for before, word in itertools.pairwise(line.words):
-        if _are_cells(before.text, word.text, (word.left - before.right) / line.size):
+    pieces, words = line.words[:1], line.words
+    breaks = [_are_cells(a.text, b.text, (b.left - a.right) / line.size) for a, b in itertools.pairwise(words)]
+    is_row = any(breaks)
+    for index, word in enumerate(words[1:], 1):
+        if breaks[index - 1] or (is_row and _opens_tight_cell([each.text for each in words[index - 1 : index + 4]])):
             pieces.append(word)
         else:
             pieces[-1] = Piece(f"{pieces[-1].text} {word.text}", pieces[-1].left, word.right)
     return pieces
+
+
+def _opens_tight_cell(texts: list[str]) -> bool:
+    """In a crowded row, one space may be all that parts two cells. `texts` begin with the word before the gap."""
+    shapes = "".join("n" if _PLAIN.fullmatch(t) else "b" if _BRACKETED.fullmatch(t) else "w" for t in texts)
+    return shapes.startswith("bn") or shapes == "wnbnb"
 
 
 def _are_cells(before: str, after: str, gap: float) -> bool:

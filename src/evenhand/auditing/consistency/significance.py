@@ -1,0 +1,45 @@
+"""A sentence's word "significant" against its p-value. Agreement does not check the p-value, so only a clash counts."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from evenhand.auditing.consistency.relations import Verdict
+from evenhand.auditing.consistency.statements import Statement
+from evenhand.auditing.consistency.wording import ADJUSTED, Wording
+from evenhand.auditing.text import Sentence
+
+_WORD = re.compile(r"(?i)\b(?P<prefix>non-?|in)?significant(?:ly)?\b")
+_NEGATION = re.compile(r"(?i)\b(?:no|not|non|none|neither|nor|never|without|fail\w*|lack\w*|absence)\b|n[’']t\b")
+#: With these, the word is hedged, is about something else, or only states a rule.
+_UNCLEAR = re.compile(
+    r"(?i)\b(?:margin|trend|tend|approach|border|almost|near|close|clinical|consider|deem|threshold|level|only|except"
+    r"|but|although|though|while|whereas|despite|however|if|whether|longer|after|surviv|equivalen)\w*"
+)
+#: Between these, a p-value may be called either.
+_SURELY_SIGNIFICANT, _SURELY_NOT = 0.01, 0.1
+
+
+def significance_verdicts(sentence: Sentence, statements: Sequence[Statement], wording: Wording) -> Iterator[Verdict]:
+    words, tested = list(_WORD.finditer(sentence.text)), [statement for statement in statements if statement.p]
+    if len(words) != 1 or len(tested) != 1 or _UNCLEAR.search(sentence.text):
+        return
+    p, at = tested[0].p, sentence.start + words[0].start()
+    assert p is not None
+    if not at < p.start or sentence.clause_number(at) != sentence.clause_number(p.start) or not 0 <= p.value <= 1:
+        return
+    kind = "a p-value against the word “significant”"
+    if not (words[0]["prefix"] or _NEGATION.search(sentence.text)):
+        note = "The result is called significant."
+        verdict = Verdict(kind, p, (), lambda cut: [(0.0, _SURELY_NOT)], note, failure="doubtful")
+    elif _is_denied(words[0]) and wording.nearness(ADJUSTED, tested[0]) == "nowhere":
+        note = "The result is called not significant."
+        verdict = Verdict(kind, p, (), lambda cut: [(_SURELY_SIGNIFICANT * 1.01, 1.0)], note, failure="doubtful")
+    else:
+        return
+    if not verdict.holds():
+        yield verdict
+
+
+def _is_denied(word: re.Match[str]) -> bool:
+    before = " ".join(word.string[max(0, word.start() - 60) : word.start()].split()[-3:])
+    return bool(word["prefix"]) != bool(_NEGATION.search(before))
