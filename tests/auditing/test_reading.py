@@ -1,0 +1,152 @@
+"""What each reader makes of a file, and what it says that it did not read."""
+
+import docx
+import pytest
+from matplotlib.figure import Figure
+
+import evenhand as eh
+from evenhand.auditing.reading.documents import read_document
+
+# In R, 2 * pt(-1, 28) is .326.
+WRONG = "t(28) = 1.00, p = .001"
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder / next(iter(files))
+
+
+def article(body, preamble=""):
+    return f"\\documentclass{{article}}\n{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+
+
+@pytest.mark.parametrize(
+    ("preamble", "body", "name", "text"),
+    [
+        ("", "\\input part\n", "paper/part.tex", WRONG),
+        ("", "\\input{../tables/part}", "tables/part.tex", WRONG),
+        ("\\newcommand{\\folder}{parts}", "\\input{\\folder/part}", "paper/parts/part.tex", WRONG),
+        ("\\newcommand{\\load}[1]{\\input{parts/#1}}", "\\load{part}", "paper/parts/part.tex", WRONG),
+        ("", "\\import{parts/}{part}", "paper/parts/part.tex", WRONG),
+        ("", "\\subfile{part}", "paper/part.tex", article(WRONG).replace("{article}", "[main]{subfiles}")),
+    ],
+)
+def test_latex_inclusions_are_followed_and_name_their_file(tmp_path, preamble, body, name, text):
+    found = eh.audit(write(tmp_path, {"paper/main.tex": article(body, preamble), name: text}))
+    assert [(f.printed, f.place.file) for f in found.failures] == [(".001", name.removeprefix("paper/"))]
+
+
+@pytest.mark.parametrize(
+    ("preamble", "body", "text"),
+    [
+        ("\\newcommand{\\size}{412}\\def\\gap{0.25}", "Of \\size{} people, \\gap.", "Of 412 people, 0.25."),
+        ("", "\\num{0.25} and \\SI{12.5}{\\percent}, \\numrange{1}{3}", "0.25 and 12.5%, 1 to 3"),
+        ("", "Kept \\iffalse gone 1.5 \\else and \\fi this. % 2.5", "Kept and this."),
+        ("", "$\\chi^2_{3} = 4.1$", "χ²(3) = 4.1"),
+    ],
+)
+def test_latex_prints_its_macros_and_units(tmp_path, preamble, body, text):
+    assert read_document(write(tmp_path, {"p.tex": article(body, preamble)})).text == text
+
+
+TABLES = {
+    "esttab": r"""{\def\sym#1{\ifmmode^{#1}\else\(^{#1}\)\fi}\begin{tabular}{l*{2}{c}}\hline\hline
+        &\multicolumn{1}{c}{(1)}&\multicolumn{1}{c}{(2)}\\ \hline
+        age & 0.50\sym{*} & 0.10\sym{***}\\ & (2.20) & (0.50) \\ \hline
+        \multicolumn{3}{l}{\footnotesize \textit{t} statistics in parentheses}\\
+        \multicolumn{3}{l}{\footnotesize \sym{*} \(p<0.05\), \sym{**} \(p<0.01\), \sym{***} \(p<0.001\)}\\
+        \end{tabular}}""",
+    "stargazer": r"""\begin{table}[!htbp]\centering\caption{}\begin{tabular}{@{\extracolsep{5pt}}lcc}\\[-1.8ex]\hline
+        \\[-1.8ex] & (1) & (2)\\ \hline \\[-1.8ex] age & $-$0.50$^{**}$ & 0.10$^{***}$ \\ & (0.22) & (0.20) \\ & & \\
+        \hline \textit{Note:} & \multicolumn{2}{r}{$^{*}$p$<$0.1; $^{**}$p$<$0.05; $^{***}$p$<$0.01} \\
+        \end{tabular}\end{table}""",
+    "texreg": r"""\begin{table}\begin{tabular}{l c c}\hline & Model 1 & Model 2 \\ \hline
+        age & $0.50^{*}$ & $0.10^{***}$ \\ & $(0.22)$ & $(0.20)$ \\ \hline
+        \multicolumn{3}{l}{\scriptsize{$^{***}p<0.001$; $^{**}p<0.01$; $^{*}p<0.05$}}
+        \end{tabular}\caption{Statistical models}\end{table}""",
+    "modelsummary": r"""\begin{table}\centering\begin{talltblr}[entry=none,label=none,
+        note{}={+ p \num{< 0.1}, * p \num{< 0.05}, ** p \num{< 0.01}, *** p \num{< 0.001}},]
+        {colspec={Q[]Q[]Q[]},column{1}={halign=l,},}\toprule & (1) & (2) \\ \midrule
+        age & \num{0.50}* & \num{0.10}*** \\ & (\num{0.22}) & (\num{0.20}) \\ \bottomrule\end{talltblr}\end{table}""",
+}
+
+
+@pytest.mark.parametrize("maker", TABLES)
+def test_the_tables_of_regression_packages_are_read_with_their_notes(tmp_path, maker):
+    found = eh.audit(write(tmp_path, {"p.tex": article(TABLES[maker])}))
+    assert [f.printed for f in found.failures] == ["0.10***"] and found.counts["matching"] == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("p.tex", article("t(28) = 2.20, p = .036. \\input{lost}")),
+        ("p.html", "<p>t(28) = 2.20, p = .036.</p>" + "<div>" * 5_000 + WRONG),
+    ],
+    ids=["a missing file", "deep nesting"],
+)
+def test_a_document_that_was_not_read_whole_does_not_pass(tmp_path, name, text):
+    found = eh.audit(write(tmp_path, {name: text}))
+    assert [part.kind for part in found.unread] == ["file"] and not found.failures and not found.ok
+
+
+def run_of(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+RAISED = '<w:vertAlign w:val="superscript"/>'
+WORD = {
+    "r = −.30": run_of("r = ") + '<w:r><w:sym w:font="Symbol" w:char="F02D"/></w:r>' + run_of(".30"),
+    "χ²(1) = 5.2": run_of("c", '<w:rFonts w:ascii="Symbol"/>') + run_of("2", RAISED) + run_of("(1) = 5.2"),
+    "It was 0.52¹²": run_of("It was 0.52") + run_of("12", RAISED),
+    "t(28)=2.2": "<m:oMath><m:r><m:t>t</m:t></m:r><m:d><m:e><m:r><m:t>28</m:t></m:r></m:e></m:d>"
+    "<m:r><m:t>=2.2</m:t></m:r></m:oMath>",
+    "Body\nBoxed 1.5": run_of("Body")
+    + f"<w:r><w:pict><w:txbxContent><w:p>{run_of('Boxed 1.5')}</w:p></w:txbxContent></w:pict></w:r>",
+}
+
+
+@pytest.mark.parametrize("text", WORD)
+def test_word_symbols_equations_citations_and_boxes(tmp_path, text):
+    document = docx.Document()
+    document.element.body.insert(0, docx.oxml.parse_xml(f"<w:p {docx.oxml.ns.nsdecls('w', 'm')}>{WORD[text]}</w:p>"))
+    document.save(tmp_path / "p.docx")
+    assert read_document(tmp_path / "p.docx").text == text
+
+
+def test_a_merged_cell_of_word_keeps_the_columns(tmp_path):
+    document = docx.Document()
+    table = document.add_table(2, 4)
+    table.cell(0, 1).merge(table.cell(0, 2)).text = "Both"
+    table.cell(0, 3).text = "Last"
+    for cell, text in zip(table.rows[1].cells, ("Age", "1.5", "2.5", "3.5"), strict=True):
+        cell.text = text
+    document.save(tmp_path / "p.docx")
+    assert read_document(tmp_path / "p.docx").text == "\tBoth\t\tLast\nAge\t1.5\t2.5\t3.5"
+
+
+@pytest.mark.parametrize("is_rotated", [False, True])
+def test_a_pdfs_table_keeps_its_blank_cells_whichever_way_it_is_set(tmp_path, is_rotated):
+    rows = [("Term", "Estimate", "SE", "t"), ("Age", "0.50", "0.20", "2.50"), ("", "0.30", "0.10", "4.50")]
+    page = Figure(figsize=(8, 8))
+    for down, row in enumerate(rows):
+        for across, text in enumerate(row):
+            along, below = 0.1 + 0.2 * across, 0.2 + 0.03 * down
+            x, y = (below, along) if is_rotated else (along, 1 - below)
+            page.text(x, y, text, rotation=90 * is_rotated, rotation_mode="anchor")
+    page.savefig(tmp_path / "p.pdf")
+    (finding,) = eh.audit(tmp_path / "p.pdf").failures
+    assert (finding.printed, str(finding.place)) == ("4.50", "page 1, table #1, row 3, column 4")
+
+
+def test_the_line_numbers_of_a_pdf_are_not_its_numbers(tmp_path):
+    lines = ["We found that the two groups of people in the", "second of our studies differed, t(28) ="]
+    lines += ["2.20, p = .036, which is what we had hoped for", "when we planned the study in the spring."]
+    page = Figure(figsize=(8, 8))
+    for index, line in enumerate(lines):
+        page.text(0.05, 0.8 - 0.025 * index, str(41 + index))
+        page.text(0.15, 0.8 - 0.025 * index, line)
+    page.savefig(tmp_path / "p.pdf")
+    assert read_document(tmp_path / "p.pdf").text == " ".join(lines)
