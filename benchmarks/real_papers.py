@@ -18,6 +18,7 @@ from harness import ROOT
 from planting import plain_text, planted
 
 import evenhand
+from evenhand.auditing.consistency.checking import check_itself
 from evenhand.auditing.reading.documents import read_document
 from evenhand.auditing.reports import headline
 
@@ -30,12 +31,13 @@ def rows(name):
 def outcome(path, clean, text, error, repository):
     """The status of the new alarm that the changed number is part of."""
     with planted(path, repository, error) as copy:
-        audit, edited = evenhand.audit(copy), read_document(copy).text
+        document = read_document(copy)
+    findings, edited = check_itself(document)[0], document.text
     if edited == text:
         return "not read"
     at = next(index for index, (old, new) in enumerate(zip(text + "\0", edited + "\1", strict=False)) if old != new)
     before = {(finding.position, finding.status) for finding in clean.findings}
-    new = [finding for finding in audit.findings if (finding.position, finding.status) not in before]
+    new = [finding for finding in findings if (finding.position, finding.status) not in before]
     own = (f for f in new if f.position <= at <= f.position + len(f.printed))
     if any(finding.status in ("differing", "doubtful", "involved") for finding in own):
         return next((status for status in ("differing", "doubtful") if any(f.status == status for f in new)), "missed")
