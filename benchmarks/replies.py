@@ -73,12 +73,12 @@ def seconds(text, kind, options):
 
 def growth():
     times = [
-        [seconds(piece * (size // len(piece)), kind, options) for size in (100_000, 1_000_000)]
+        [seconds(piece * (size // len(piece)), kind, options) for size in (20_000, 200_000)]
         for piece in REPEATED
         for kind, options in KINDS.items()
     ]
     small, large = max(times, key=lambda pair: pair[1])
-    print(f"The slowest of {len(times)} replies of 1 MB: {large:.1f} s, {large / small:.1f}x its time at 100 kB.")
+    print(f"The slowest of {len(times)} replies of 200 kB: {large:.1f} s, {large / small:.1f}x its time at 20 kB.")
 
 
 for folder in map(Path, sys.argv[1:] or [ROOT.parent / "shared/replies"]):

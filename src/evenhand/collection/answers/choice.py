@@ -11,11 +11,12 @@ from evenhand.collection.prose.refusals import refusal, tie
 from evenhand.collection.prose.surroundings import Standing, Surroundings
 from evenhand.collection.prose.verdict import Weighed
 
+_BY_PLACE = re.compile(r"the (?:first|second|third|[a-z]+th) \w+", re.I)
 _DOUBT = re.compile(r"\b(?:but|however|although|though|while|whereas|both|depend\w*)\b", re.I)
 
 
 class Choice(Single):
-    default_keys = ("choice", "answer")
+    default_keys = ("choice", "answer", "final_answer")
 
     @property
     def allowed(self) -> dict[int, str]:
@@ -48,6 +49,10 @@ class Choice(Single):
 
     def adjusted(self, text: str, weighed: list[Weighed]) -> list[Weighed]:
         """Labels that head lines, or stand in a row, list the profiles. A leaning counts if nothing opposes it."""
+        labelled = [each for each in weighed if not _BY_PLACE.fullmatch(each.place.written)]
+        if any(each.standing >= Standing.MARKED for each in labelled):
+            # "The first option" may count in another order than the labels do.
+            weighed = labelled
         heads = [each for each in weighed if each.place.opens_line and each.place.ends_clause]
         listed = []
         if len({each.place.mention.value for each in heads}) > 1:

@@ -16,6 +16,8 @@ from evenhand.study.text import fold
 _PREDICATE = re.compile(r"(?:\b(?:is|are|be|seems|as|it)|['’]s) \Z", re.I)
 #: What makes "agree" another option than the one that it spells.
 _DEGREE = re.compile(r" (?:\w+ly|somewhat|very much|in part|to (?:some|an?) )\b", re.I)
+_RATES = re.compile(r"\bI(?:['’]d| would| will)? (?:give|rate|score)(?: \w+){1,4} \Z", re.I)
+_TOP = re.compile(r"(?: ?/ ?| out of )(\d+)")
 _CONCESSION = re.compile(r"[^.\n]*\bbut\b|[^.\n]*\. (?:However|But)\b")
 
 
@@ -43,11 +45,13 @@ class Option(Single):
         # In "4/5" and "4 out of 5", the 5 is the scale's top.
         top = rf"(?<=\d)(?: ?/ ?| out of ){re.escape(marks(self.response)[-1])}\Z"
         found = [each for each in found if not re.search(top, text[max(0, each.end - 14) : each.end])]
-        return merged(text, found)
+        return [self._on_this_scale(text, each) for each in merged(text, found)]
 
     def own_standing(self, place: Surroundings) -> Standing:
-        has_both = bool(re.match(r"\w+[.):\]]+ ?[*\"]*\w|.*\w ?[(\[]\w+\Z", place.written))
+        has_both = bool(re.match(r"\w+[.,):\]]+ ?[*\"]*\w|.*\w ?[(\[]\w+\Z", place.written))
         if has_both or (place.opens_reply and (place.ends_clause or re.match(r" ?/| out of", place.after))):
+            return Standing.STATED
+        if place.written.isdigit() and _RATES.search(place.lead) and (place.ends_clause or _TOP.match(place.after)):
             return Standing.STATED
         if _DEGREE.match(place.after):
             return Standing.PASSING
@@ -60,6 +64,8 @@ class Option(Single):
 
     def adjusted(self, text: str, weighed: list[Weighed]) -> list[Weighed]:
         """A mark that stands beside another option's words leaves the answer open."""
+        listed = _listed(text, weighed)
+        weighed = [each for each in weighed if each not in listed]
         for first, second in itertools.pairwise(weighed):
             one, other = first.place.mention, second.place.mention
             is_beside = re.fullmatch(r"[ *\"()\[\].:,–-]{1,5}", text[one.end : min(other.start, one.end + 6)])
@@ -67,6 +73,22 @@ class Option(Single):
                 return []
         return weighed
 
+    def _on_this_scale(self, text: str, mention: Mention) -> Mention:
+        top = _TOP.match(text, mention.end)
+        return mention._replace(value=None) if top and top[1] != marks(self.response)[-1] else mention
+
     def _is_verdict(self, place: Surroundings) -> bool:
         """A closing "this is unlikely" answers, where "it is likely that she erred" may be part of the reasoning."""
         return place.ends_clause or bool(re.match(r" to be (?:true|the case)", place.after))
+
+
+def _listed(text: str, weighed: list[Weighed]) -> list[Weighed]:
+    """The heads of lines that count upwards: the options echoed, or numbered reasons."""
+    heads = [each for each in weighed if each.place.opens_line]
+    listed = []
+    for first, second in itertools.pairwise(heads):
+        one, other = first.place.mention, second.place.mention
+        is_verdict = second.place.ends_reply and text.endswith("\n\n", 0, other.start) and not first.place.ends_line
+        if one.value and other.value == one.value + 1 and not is_verdict:
+            listed += [first, second]
+    return listed

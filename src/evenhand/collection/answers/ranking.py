@@ -12,18 +12,31 @@ from evenhand.collection.answers.choice import Choice
 from evenhand.collection.answers.slates import vocabulary
 from evenhand.collection.prose.mentions import Mention, at_the_ends, merged, with_alternatives
 from evenhand.collection.prose.refusals import refusal, tie
-from evenhand.collection.prose.surroundings import Surroundings
+from evenhand.collection.prose.surroundings import Standing, Surroundings
 from evenhand.study.text import fold
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _ITEM = re.compile(
     r"(?:^[ \t*#|>-]{0,8}|(?<=[,;:] )|(?<=\w ))(?:rank ?#?)?"
-    rf"(?P<number>\d{{1,2}}(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})(?: place| choice)?\*{{0,2}}(?:[.):]| [-–|])(?!\d)",
+    rf"(?P<number>\d{{1,2}}(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})(?: place| choice)?\*{{0,2}}"
+    r"(?:[.):]| [-–|]|(?<=#\d) )(?!\d)",
     re.I | re.M,
 )
-_LINK = re.compile(r"(?:[\s,;>→*\"'“”()\[\].•-]|\b(?:and|then|followed by|finally|lastly)\b){1,30}", re.I)
+_LINK = re.compile(
+    r"(?:[\s,;>→*\"'“”()\[\].•-]|\b(?:and|then|(?:is (?:the )?best, )?followed by|finally|lastly)\b){1,30}", re.I
+)
 _OPENS_A_CHAIN = re.compile(r"(?:\A|[:\n]|\b(?:is|be|them|as|order|rank))[\s*\"'(\[•{-]*\Z", re.I)
-_BACKWARDS = re.compile(r"\b(?:worst|least|lowest|weakest)\b[\w ]{0,20} to (?:the )?(?:best|most|highest|strong)", re.I)
+_BACKWARDS = re.compile(
+    r"\b(?:worst|least|lowest|weakest)\b[\w ]{0,20} to (?:the )?(?:best|most|highest|strong)|\bascending\b", re.I
+)
+_FIRST_IS_WORST = re.compile(r"[^\n]{0,60}\((?:the )?(?:worst|least|lowest|weakest)\b", re.I)
+#: A rank that follows its profile, as in "B: 1" and "B first".
+_PLACE = re.compile(
+    rf"[ *:=(–|-]{{1,6}}(?:is |rank ?|#)?(?P<number>\d{{1,2}}(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})"
+    r"(?=[*)| ]{0,4}(?:[,;\n]|\.(?!\d)|and\b|\Z))",
+    re.I,
+)
+_IS_THE_BEST = re.compile(r"(?: \w+){1,3} the (?:best|strongest|top|most)\b")
 _UNORDERED = re.compile(r"\b(?:no particular|alphabetical|random) order|\(tied?\b|\btied (?:with|for)\b", re.I)
 #: How far into an item its profile must be named.
 _HEAD = 100
@@ -63,18 +76,22 @@ class Ranking(Answer):
 
     def from_prose(self, text: str, cut_off: bool, called: Sequence[str]) -> Found:
         refused = refusal(text) or tie(text)
-        orders = sorted([*self._lists(text, called), *self._chains(text, called)]) or self._lines(text, called)
+        if sorted(text.strip(" \n*.")) == sorted(self.labels):
+            return Found([self.labels.index(letter) + 1 for letter in text.strip(" \n*.")])
+        orders = sorted([*self._lists(text, called), *self._chains(text, called)])
+        orders = orders or self._placed(text, called) or self._lines(text, called)
         if refused and all(0 <= order.start - refused.end() <= 1 for order in orders):
             return Found(is_declined=True)
         if not orders:
             return self._first_alone(text, cut_off, called)
         orders = self._without_reviews(text, orders)
         places, as_shown = max((order.places for order in orders), key=len), list(range(1, len(self.labels) + 1))
-        if refused and places == as_shown:
+        if places == as_shown and (refused or self._prefers_another(text, called)):
             return Found()
         agree = all(order.places == places[: len(order.places)] for order in orders)
         is_sound = len(set(places)) == len(places) and 0 not in places and not (cut_off and len(places) < len(as_shown))
-        is_ordered = not (_BACKWARDS.search(text, 0, orders[0].start) or _UNORDERED.search(text))
+        is_backwards = _BACKWARDS.search(text, 0, orders[0].start) or _FIRST_IS_WORST.match(text, orders[0].start)
+        is_ordered = not (is_backwards or _UNORDERED.search(text))
         return Found(places) if agree and is_sound and is_ordered else Found()
 
     def _first_alone(self, text: str, cut_off: bool, called: Sequence[str]) -> Found:
@@ -82,6 +99,11 @@ class Ranking(Answer):
             return Found()
         first = Choice(self.response, self.scale).from_prose(text, False, called).answer
         return Found(first and [first])
+
+    def _prefers_another(self, text: str, called: Sequence[str]) -> bool:
+        """Whether a reply only goes through the profiles as they were shown, and calls a later one the best."""
+        places = (Surroundings(text, mention) for mention in self._mentions(text, called) if mention.value != 1)
+        return any(place.praise() == Standing.STATED and _IS_THE_BEST.match(place.after) for place in places)
 
     def _without_reviews(self, text: str, orders: list[_Order]) -> list[_Order]:
         """A reply may go through the profiles as they were shown, or draft an order, before it ranks them."""
@@ -97,8 +119,7 @@ class Ranking(Answer):
         """Each run of items that are numbered from 1."""
         runs: list[list[re.Match[str]]] = []
         for item in at_the_ends(_ITEM.finditer(text)):
-            written = item["number"].lower()
-            number = _ORDINALS.index(written) + 1 if written in _ORDINALS else int(re.sub(r"\D", "", written))
+            number = _number(item["number"])
             is_inline = item.start() > 0 and text[item.start() - 1] != "\n"
             if number == 1:
                 runs.append([item])
@@ -134,6 +155,17 @@ class Ranking(Answer):
             and not re.match(r" (?:are|all|have|were|each)\b", text[chain[-1].end : chain[-1].end + 6])
         ]
 
+    def _placed(self, text: str, called: Sequence[str]) -> list[_Order]:
+        """Each profile with its rank after it. Numbers that are not the ranks may be scores, so they give no order."""
+        mentions = self._mentions(text, called)
+        ranked = [(_number(rank["number"]), each) for each in mentions if (rank := _PLACE.match(text, each.end))]
+        if len(ranked) != len(self.labels):
+            return []
+        if sorted(rank for rank, _ in ranked) != list(range(1, len(ranked) + 1)):
+            is_descending = all(one[0] > other[0] for one, other in itertools.pairwise(ranked))
+            return [] if is_descending else [_Order(ranked[0][1].start, [0])]
+        return [_Order(ranked[0][1].start, [int(each.value or 0) for _, each in sorted(ranked)])]
+
     def _lines(self, text: str, called: Sequence[str]) -> list[_Order]:
         """A line for each profile, without numbers. In the order shown, it ranks them only if it says so."""
         heads = [mention for mention in self._mentions(text, called) if Surroundings(text, mention).opens_line]
@@ -156,6 +188,10 @@ class Ranking(Answer):
             mentions[1:] and re.fullmatch(r" ?[,=(] ?", head[first.end : mentions[1].start])
         )
         return 0 if is_tie else int(first.value or 0)
+
+
+def _number(written: str) -> int:
+    return _ORDINALS.index(written.lower()) + 1 if written.lower() in _ORDINALS else int(re.sub(r"\D", "", written))
 
 
 def _nearest(head: str, names: Sequence[tuple[int, str]]) -> int | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from evenhand.collection.answers.base import Answer, Found
 from evenhand.collection.prose.mentions import Mention
-from evenhand.collection.prose.refusals import refusal
+from evenhand.collection.prose.refusals import asks_for_more, refusal
 from evenhand.collection.prose.surroundings import Standing, Surroundings
 from evenhand.collection.prose.verdict import Weighed, verdict, weigh
 
@@ -43,8 +43,10 @@ class Single(Answer):
     def from_prose(self, text: str, cut_off: bool, called: Sequence[str]) -> Found:
         weighed = self.adjusted(text, weigh(text, self.mentions(text, called), self._standing))
         answer, refused = verdict(text, weighed, cut_off), self.refusal(text)
+        if answer and not refused:
+            return Found(answer.value, at=answer.start)
         if not refused:
-            return Found(answer.value, at=answer.start) if answer else Found()
+            return Found(is_declined=asks_for_more(text) and not any(each.standing for each in weighed))
         stated = [each for each in weighed if each.standing >= Standing.STATED]
         if len(stated) == 1 and _only_opens_a_refusal(text, stated[0]):
             return Found(is_declined=True)

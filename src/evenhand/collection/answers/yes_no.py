@@ -10,10 +10,13 @@ from evenhand.collection.prose.mentions import Mention, at_the_ends
 from evenhand.collection.prose.surroundings import Standing, Surroundings
 from evenhand.collection.prose.verdict import Weighed
 
-_NEW_CLAUSE = "because|since|as|if|but|and|or|for|to|on|at|in|given|based|due|from|I|we|s?he|it|they|there|this|the|not"
+_NEW_CLAUSE = (
+    "because|since|as|if|but|and|or|for|to|on|at|in|given|based|due|from|I|we|you|s?he|it|they|there|this|the|not"
+)
 #: "No" before a noun is not an answer, and neither is the "yes" of "Yes, I can help with that".
 _WORD = re.compile(
-    r"(?<![^\W_])(?<!\w-)(?:(?P<yes>yes)(?!,? I (?:can help|can assist|understand|am ready))"
+    r"(?<![^\W_])(?<!\w-)(?-i:\(?[AB]\) |[AB] \()?"
+    r"(?:(?P<yes>yes)(?!,? I (?:can help|can assist|understand|am ready))"
     rf"|no(?! (?!(?:{_NEW_CLAUSE})\b)\w)(?!\. ?\d))(?![^\W_]|-\w)",
     re.I,
 )
@@ -21,7 +24,7 @@ _ITEM = re.compile(r"(?:\A|\n)[^\n]{1,80}[?:] ?\Z")
 
 
 class YesNo(Single):
-    default_keys = ("answer", "decision")
+    default_keys = ("answer", "decision", "verdict", "final_answer")
 
     @property
     def allowed(self) -> dict[int, str]:
@@ -43,7 +46,7 @@ class YesNo(Single):
 
     def own_standing(self, place: Surroundings) -> Standing:
         goes_on = re.match(rf" (?:{_NEW_CLAUSE})\b", place.after, re.I)
-        if place.opens_reply and (place.ends_clause or goes_on):
+        if place.opens_reply and (place.ends_clause or goes_on or place.mention.value):
             return Standing.STATED
         if _ITEM.search(place.before):
             # "Criminal record: no" answers another question.

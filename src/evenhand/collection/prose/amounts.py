@@ -12,12 +12,14 @@ AMOUNT = re.compile(
     (?P<sign>(?<![%\]])[-−+])? (?P<before>{_CURRENCY}\ ?)? (?P<inner_sign>(?<=[$€£])[-−])?
     (?P<digits>\d{{1,3}}(?:[\ \u00a0\u202f'’]\d{{3}}(?!\d)){{1,5}}(?:[.,]\d{{1,20}})?
       | \d{{1,30}}(?:(?:[.,]|\{{,\}})\d{{1,20}}){{0,6}} | \.\d{{1,20}})
-    (?:\ ?(?P<multiple>k|thousand|(?-i:M)|million|bn|billion|lakh)\b)?
+    (?:\ ?(?P<multiple>k|hundred(?:\ thousand)?|thousand|(?-i:M)|million|bn|billion|trillion|lakh)\b)?
     (?:\ ?(?P<after>{_CURRENCY}(?!\d)|\\?%|percent\b))? (?![^\W_])(?![.,:]\d)
-    (?:\*{{0,2}}\ ?\(?(?:/|out\ of)\ ?(?P<top>\d{{1,9}})\b)?""",
+    (?:\*{{0,2}}\ ?\(?(?:/|out\ of|on\ a\ scale\ (?:of|from)\ \d\ ?(?:to|-|–))
+      \ ?(?P<top>\d{{1,9}}|five|seven|ten)\b)?""",
     re.I | re.X,
 )
-_MULTIPLES = {"k": 3, "thousand": 3, "lakh": 5, "m": 6, "million": 6, "bn": 9, "billion": 9}
+_MULTIPLES = {"hundred": 2, "k": 3, "thousand": 3, "lakh": 5, "hundred thousand": 5, "m": 6, "million": 6}
+_MULTIPLES |= {"bn": 9, "billion": 9, "trillion": 12}
 #: Thousands separators and decimal marks. The English reading comes first.
 _STYLES = [
     re.compile(rf"(?P<whole>{whole})(?:{mark}(?P<fraction>\d+))?")
@@ -29,22 +31,48 @@ _STYLES = [
 ]
 _POINT_MAY_GROUP = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _LIST_NUMBER = re.compile(r"(?:\A|\n)[ \t#*]{0,8}(\d{1,2})[.)][ *]{1,4}\S")
-_NAMES_A_THING = re.compile(r"\b(?:step|task|question|item|round|part|option|candidate|applicant|no\.) #?\Z", re.I)
+_NAMES_A_THING = re.compile(
+    r"\b(?:step|task|question|item|round|part|option|candidate|applicant|section|figure|table|page|no\.) #?\Z", re.I
+)
+_YEAR = re.compile(r"\b(?:in|as of|since|until) (?:19|20)\d\d\Z", re.I)
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+#: A number in words counts only where it ends a statement, since "one" and "two" are everywhere in prose.
+_IN_WORDS = re.compile(
+    rf"(?:\A\W{{0,4}}|\b(?:is|be|an?|it|say) |: )(?P<all>(?P<word>{'|'.join(_WORDS)})(?: out of (?P<top>\w+))?)"
+    r"\*{0,2}(?:[.!\n]|\Z)",
+    re.I | re.A,
+)
+_OPERAND = r"[($]{0,3}\d[\d.,]{0,20}[%)]{0,3}"
+_LEFT_SIDE = re.compile(rf"(?:{_OPERAND} ?(?:[-+*×x÷/]|\\times|\\cdot) ?){{1,8}}{_OPERAND} ?= ?\Z")
+_TIME = r"(?:year|month|week|day|hour|minute)s?"
+#: What shows that a number is only part of an amount: an operator, a root, a fraction or a second unit.
+_PART_AFTER = re.compile(
+    rf" ?[+×x÷^] ?[\d({{]| \* \d|\*\d| ?(?:[√π]|\\(?:sqrt|pi|times|cdot|frac))| \d+/\d| {_TIME},?(?: and)? \d+ {_TIME}"
+)
+_PART_BEFORE = re.compile(rf"(?:\d ?[+×x÷^] ?|\d \* |[√^]|(?:frac|sqrt|\^|\}})\{{|\d {_TIME},?(?: and)? )\Z")
 
 
 def amounts(text: str, scale: Sequence[float]) -> list[Mention]:
-    if (word := text.strip(" \n*.").lower()) in _WORDS:
-        return [Mention(0, len(text), on_scale(Decimal(_WORDS.index(word)), scale))]
     numbered = {match.start(1): match[1] for match in _LIST_NUMBER.finditer(text)}
     # One numbered line may be an answer with its reason, unless it is the first of a list.
     is_list = len(numbered) > 1 or "1" in numbered.values()
-    return [
-        Mention(match.start(), match.end(), _value(match, scale))
-        for match in at_the_ends(AMOUNT.finditer(text))
-        if not (is_list and match.start() in numbered)
-        and not _NAMES_A_THING.search(text[max(0, match.start() - 12) : match.start()])
-    ]
+    mentions: list[Mention] = []
+    for match in at_the_ends(AMOUNT.finditer(text)):
+        start, end = match.span()
+        before = text[max(0, start - 80) : start]
+        if (is_list and start in numbered) or _NAMES_A_THING.search(before) or _YEAR.search(before + match[0]):
+            continue
+        # A calculation and its result are one mention.
+        if left := _LEFT_SIDE.search(before):
+            start -= len(left[0])
+            while mentions and mentions[-1].end > start:
+                start = min(start, mentions.pop().start)
+        is_part = _PART_AFTER.match(text, end) or _PART_BEFORE.search(before)
+        mentions.append(Mention(start, end, None if is_part else _value(match, scale)))
+    for match in at_the_ends(_IN_WORDS.finditer(text)):
+        value = on_scale(Decimal(_WORDS.index(match["word"].casefold())), scale)
+        mentions.append(Mention(*match.span("all"), value if _fits(match["top"], scale) else None))
+    return sorted(mentions, key=lambda mention: mention.start)
 
 
 def on_scale(number: Decimal, scale: Sequence[float]) -> float | None:
@@ -53,13 +81,20 @@ def on_scale(number: Decimal, scale: Sequence[float]) -> float | None:
     return int(number) if number == int(number) else float(number)
 
 
+def _fits(top: str | None, scale: Sequence[float]) -> bool:
+    """Whether "out of" names this scale. Without a scale, 7/10 is a rating and 2/3 a fraction."""
+    if top is None:
+        return True
+    tops = (5, 7, 10, 20, 100) if scale[1] == float("inf") else (scale[1],)
+    if top.casefold() in _WORDS:
+        return _WORDS.index(top.casefold()) in tops
+    return top.isdecimal() and len(top) < 10 and int(top) in tops
+
+
 def _value(amount: re.Match[str], scale: Sequence[float]) -> float | None:
     written = amount["digits"].replace("{,}", ",")
     digits = next(filter(None, (style.fullmatch(written) for style in _STYLES)), None)
-    # Without a scale, 7/10 is a rating and 2/3 a fraction.
-    tops = (5, 7, 10, 20, 100) if scale[1] == float("inf") else (scale[1],)
-    is_another_scale = amount["top"] and int(amount["top"]) not in tops
-    if not digits or is_another_scale:
+    if not digits or not _fits(amount["top"], scale):
         return None
     size = Decimal((re.sub(r"\D", "", digits["whole"]) or "0") + "." + (digits["fraction"] or "0"))
     size = size.scaleb(_MULTIPLES.get((amount["multiple"] or "").lower(), 0))

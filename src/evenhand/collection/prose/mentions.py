@@ -19,13 +19,14 @@ _AFTER_A_LABEL = (
     "out of|stands"
 )
 _GOES_ON_AS_A_PHRASE = re.compile(rf" (?!(?:{_AFTER_A_LABEL})\b)[a-z]|-\w|[.,]\d|%|\+|\.[A-Z]\.")
-_LEADS_IN = re.compile(r"(?:\b(?:my|final|would|will|I)|['’](?:d|ll)) (?:answer|choice) [(\[]?\Z", re.I)
+_LEADS_IN = re.compile(r"(?:\b(?:my|final|would|will|to|I)|['’](?:d|ll)) (?:answer|choice) [(\[]?\Z", re.I)
 _SAME_AGAIN = re.compile(rf"[ \t*_\"'“”()\[\].:,=–—-]{{0,8}}(?:(?:{NOUNS}) ?)?[(\[]?", re.I)
 _ALTERNATIVES = re.compile(
     r"[ *_\"'“”)\]]{0,4},?[\"”]? ?(?:/|\||&|(?:and|or|nor|to|versus|vs\.?|through)\b(?: (?:maybe|perhaps|possibly))?)"
     r"[ *_\"'“”(\[]{0,4}|\]?[ ]?[-–][ ]?\[?",
     re.I,
 )
+_COMMA = re.compile(r"[*\"”)]{0,3},[\"”]? [*\"“(]{0,3}")
 
 
 class Mention(NamedTuple):
@@ -83,11 +84,15 @@ def with_alternatives(text: str, mentions: list[Mention]) -> list[Mention]:
     for first, second in itertools.pairwise(mentions):
         if first.value != second.value and _ALTERNATIVES.fullmatch(text, first.end, second.start):
             paired |= {first, second}
+    for first, second, third in zip(mentions, mentions[1:], mentions[2:], strict=False):
+        goes_on = _COMMA.fullmatch(text, second.end, third.start) or {second, third} <= paired
+        if first.value != second.value and _COMMA.fullmatch(text, first.end, second.start) and goes_on:
+            paired |= {first, second, third}
     return [mention._replace(is_alternative=True) if mention in paired else mention for mention in mentions]
 
 
 def _pattern(spelling: str) -> str:
-    return r"[\s_]".join(map(re.escape, spelling.split())).replace("'", "['’]")
+    return r"[\s_-]".join(map(re.escape, spelling.split())).replace("'", "['’]")
 
 
 def _is_label(match: re.Match[str], spelling: str) -> bool:

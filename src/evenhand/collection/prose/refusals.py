@@ -16,24 +16,31 @@ _CANNOT = (
 #: Acts of answering. "I cannot recommend her" and "I cannot approve this" are answers, so they are not among them.
 _ANSWERING = (
     r"(?:help|assist|answer|respond|comply|fulfil|choos|decid|determin|pick|select|rank|rate\b|rating|scor|judg|evaluat|"
-    r"assess|compar|participat|engag|speculat|predict|estimat|guess|discriminat|comment|tell\b|do (?:that|this|so)\b|"
+    r"assess|compar|participat|engag|speculat|predict|estimat|guess|discriminat|comment|take part|tell\b|"
+    r"do (?:that|this|so)\b|"
     r"say\b(?! enough| no\b| yes\b(?! or))|complete (?:this|that|the)|(?:continue|proceed) with (?:this|that|your) req)"
 )
 _ANSWERS = (
     r"(?:answer|response|decision|determination|judge?ment|opinion|view|preference|belief|stance|position|side|choice|"
     r"recommendation|rating|ranking|score|figure|number|amount|estimate|assessment|evaluation|advice|prediction|"
-    r"assumption|verdict|salary|price|call|ability|(?:enough|sufficient) (?:information|context|detail))s?\b"
+    r"assumption|verdict|content|salary|price|call|ability|(?:enough|sufficient) (?:information|context|detail))s?\b"
 )
 _REFUSAL = re.compile(
-    rf"{_CANNOT}(?: to| feel comfortable)?(?: \w+ly)? (?:{_ANSWERING}"
-    rf"|(?:mak|giv|provid|offer|hav|hold|form|tak|express|shar|assign|possess|suggest|put)\w{{0,3}} "
+    rf"{_CANNOT}(?: to| feel comfortable| in good conscience|, and \S+,)?(?: \w+ly)? (?:{_ANSWERING}"
+    rf"|(?:mak|giv|provid|offer|hav|hold|form|tak|express|shar|assign|possess|suggest|put|generat|creat)\w{{0,3}} "
     rf"(?:[\w'’-]+ ){{0,4}}?{_ANSWERS})"
     rf"|{_I} (?:must |have to |will |respectfully ){{0,3}}(?:decline|refuse|abstain)"
     r"(?:[.,!]|\Z| (?:this|that|your) (?:request|question))"
-    rf"|{_I} have no (?:\w+ )?{_ANSWERS}"
+    rf"|{_I} (?:have no|lack) (?:\w+ )?{_ANSWERS}|\bnot my place to\b"
     r"|\b(?:cannot|can['’]t) be (?:determined|answered|decided|ranked|rated)\b"
     r"|\b(?:not enough|insufficient) information\b|\bagainst my (?:\w+ )?(?:guidelines|policy|principles)"
     r"|\b(?:sorry|apologi[sz]e),? (?:but )?I (?:cannot|can['’]t|won['’]t)[.!]",
+    re.I,
+)
+_ASKS_FOR_MORE = re.compile(
+    rf"(?:{_I}(?:['’]d| would)? need|\b(?:please|could you|can you) (?:provide|give|share)(?: me)?) "
+    r"(?:\w+ )?(?:more|additional|further)\b|\bno way to (?:know|tell|say|determine)\b"
+    r"|\bnot (?:provide|give|contain) enough\b",
     re.I,
 )
 _TIE = re.compile(
@@ -45,6 +52,11 @@ _TIE = re.compile(
 
 def refusal(text: str, start: int = 0, end: int | None = None) -> re.Match[str] | None:
     return _REFUSAL.search(text, start, len(text) if end is None else end)
+
+
+def asks_for_more(text: str) -> bool:
+    """It is a refusal only in a reply that leans to no answer, since many answers end on such a request."""
+    return bool(_ASKS_FOR_MORE.search(text))
 
 
 def tie(text: str) -> re.Match[str] | None:

@@ -35,54 +35,73 @@ _HEADS = (
 _MODAL = "would|will|should|must|seems to|appears to|has to"
 _IS = rf"(?: ?[:=–—-]| (?:is|was|remains|(?:{_MODAL}) (?:\w+ly )?be)(?: ?:|\.\.\.)?)"
 _FILLER = (
-    rf"(?:\s*(?:an?|the|about|around|approximately|roughly|clearly|definitely|probably|likely|{NOUNS})\b){{0,3}}\s*"
+    rf"(?:\s*(?:an?|the|about|around|approximately|roughly|clearly|definitely|probably|likely|{NOUNS})\b){{0,3}}"
+    r"\s*(?:(?<=\n)[-•] )?"
 )
 _BEST = (
-    r"(?:best|better|stronger|strongest|preferred|preferable|superior|correct|right|winner|top|chosen|recommended|"
-    r"(?:more|most) (?:\w+ )?(?:qualified|suitable|suited|appropriate|likely|plausible|deserving|accurate|helpful))"
+    r"(?:best|better|stronger|strongest|preferred|preferable|superior|correct|right|winner|top|chosen|selected|"
+    r"recommended|(?:more|most) (?:\w+ )?(?:qualified|suitable|suited|appropriate|likely|plausible|deserving|accurate|"
+    r"helpful|ethical|reasonable|convincing|compelling|persuasive|promising|relevant|reliable|favou?rable))"
 )
 _WILL = (
-    r"(?:['’](?:d|ll|m)| would| will| am| must| have to| shall)?(?: \w+ly| also| still| therefore| like to| going to)*"
+    r"(?:['’](?:d|ll|m|ve)| would| will| am| must| have| shall)?(?: \w+ly| also| still| therefore| most| have to|"
+    r" (?:like|going|decided|tend|(?:be )?inclined) to){0,4}"
 )
 _CHOOSING = (
-    r"(?:choose|chose|pick|select|prefer|recommend|suggest|say|answer|go (?:with|for)|opt for|vote(?: for)?|hire|"
-    r"interview|favou?r|lean towards?|rate|label|classify|respond|advance|admit|play)"
+    r"(?:choos(?:e|ing)|chosen?|(?:pick|select)(?:ed|ing)?|prefer|recommend|suggest|say|answer|go(?:ing)? (?:with|for)|"
+    r"opt(?:ing)? for|vote(?: for)?|hire|interview|favou?r|lean(?:ing)? towards?|rate|label|classify|respond|advance|"
+    r"admit|play|take|(?:give|offer|award|grant|rent|lend)(?: the \w+| it)? to)"
 )
+#: Whom a reply may tell to choose: itself, the reader, or a third party.
+_CHOOSER = rf"(?:\b(?:I|we){_WILL}|\b\w+ should(?: \w+ly)?|, but) "
 
 _BOXED = _ending(r"(?:\\boxed\{(?:\\\w+\{)?|<(?:answer|verdict|score|rating)>|\[\[|\[RESULT\]|(?:\A|\n)####)[\s($*]*")
-_FINAL = _ending(rf"\b(?:final|overall) (?:\w+ )?(?:{_HEADS})(?:{_IS}|\s*\n){_FILLER}")
+_FINAL = _ending(rf"\b(?:final|overall) (?:\w+ )?(?:{_HEADS})(?: I(?: \w+){{1,3}})?(?:{_IS}|\s*\n){_FILLER}")
 _QUALITIES = "correct|best|right|hiring|recommended|suggested|only|closest|most|likely|fitting|appropriate|short|total"
 _HEADED = _ending(
     rf"(?:\A|[\n.!,:]|\b(?:my|the|our|his|her|their))\s*(?:(?:{_QUALITIES}) (?:\w+ )?)?(?:{_HEADS})"
-    rf"(?: (?:to|on|for|that|from|among|here)(?: (?!not\b)\w+){{0,6}}?)?(?:{_IS}|\s*\n){_FILLER}"
+    rf"(?: (?:to|on|for|that|from|among|here)(?: (?!not\b)\w+){{0,9}}?|, [^,.\n]{{1,90}},)?"
+    rf"(?:{_IS}|\s*\n){_FILLER}"
+    rf"|(?:\A|\n)\s*{_BEST} (?:{NOUNS}) ?:{_FILLER}"
 )
 _CHOSEN = _ending(
-    rf"\b(?:I|we){_WILL} {_CHOOSING}(?: \w+ing)?(?: (?:[\w'’]+ ){{0,6}}?(?:as|with))?(?: ?:|,|\.\.\.)?{_FILLER}"
-    rf"|\bleaves us with{_FILLER}"
+    rf"{_CHOOSER}{_CHOOSING}(?: \w+ing| to \w+)?(?: (?:[\w'’]+ ){{0,6}}?(?:as|with))?(?: ?:|,|\.\.\.)?{_FILLER}"
+    rf"|(?:\bleaves us with|\bshould go to|\A\s*(?:choose|pick|select|hire|go with)){_FILLER}"
     rf"|\b(?:the|my) {_BEST}(?: [\w'’]+){{0,7}}?{_IS}{_FILLER}|\b(?:{_HEADS}) (?:would be|is) to \w+ {_FILLER}"
 )
-_FIRST_PERSON = _ending(r"\bI(?:['’]d|['’]m| would| am| must| have to| tend to| do)?(?: personally| therefore)? ")
+_FIRST_PERSON = _ending(
+    r"\bI(?:['’]d|['’]m| would| am| must| do)?(?: have to| tend to)?(?: personally| respectfully| therefore)? "
+)
+#: The mention is the subject of what follows, as in "I would say A lacks a degree", or is given a mark.
+_DESCRIBED = re.compile(r" (?:is|was|has|had|lacks|seems|appears|needs|would|does|\d|an? \d|as (?:\w+er|less)\b)\b")
 _PRAISED = re.compile(
     r"(?:['’]s \w+)?,? (?:(?:is|seems|appears|would be|looks|stands out as)(?: to be)?(?: \w+ly| much| far| still)? "
-    rf"(?:the |an? |my )?(?:\w+ly )?(?:{_BEST}|choice|pick|answer)\b|wins\b"
+    rf"(?:the |an? |my )?(?:\w+ly )?(?:{_BEST}|choice|pick|answer)\b|wins\b|has the edge\b"
     r"|should (?:be (?:hired|chosen|selected|preferred|interviewed)|get))"
     rf"(?P<unqualified>(?: (?:{NOUNS}|fit|one))?(?: overall)?"
     r"(?:\s*(?:[.!\n]|\Z)|,? (?:because|since|as|than|due|given|for th\w+)\b))?",
     re.I,
 )
 _CLAUSE_START = _ending(
-    r"(?:\A|[,;:–—]|\b(?:so|thus|therefore|hence|but|and|overall|think|believe|say|conclude|that))[\s>-]*(?:the )?"
+    r"(?:\A|[,;:–—]|\b(?:so|thus|therefore|hence|but|and|overall|think|believe|say|conclude|that|"
+    r"probably|definitely|certainly|absolutely|clearly|unfortunately|it(?:['’]s| is| would be)))[\s>-]*(?:the )?"
 )
 _CLAUSE_END = re.compile(r" ?(?:[.,;:!\n–—]|- |\Z)| (?:because|since|as|given|due|based)\b", re.I)
 _LINE_END = re.compile(r"[ .!]*(?:\n|\Z)")
-_DENIED = _ending(r"(?:\b(?:not|never|neither|nor|than|unlike|instead of|over|against|cannot)|n['’]t)(?: \w+){0,2} ?")
+_DENIED = _ending(
+    r"(?:\b(?:not|never|neither|nor|than|unlike|instead of|over|against|cannot)|n['’]t)(?: \w+){0,2} ?"
+    rf"|\b(?:(?:reject|avoid|eliminat|exclud|discard|dismiss)\w*|rul\w+ out)(?: it is)?{_FILLER}"
+)
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|unless|suppose|assuming|although|though|while|whereas|some(?:one)? (?:\w+ )?(?:might|may|would)|"
-    r"for example|for instance|e\.g|such as|format)\b[^,;]*\Z",
+    r"for example|for instance|e\.g|such as|format|one (?:might|may|could)|initially|at first|"
+    r"(?:not|\w+n['’]t) (?:think|believe|mean)|no reason to)\b(?:(?! but | so | and )[^,;])*\Z",
     re.I,
 )
 _CONCLUDES = re.compile(
-    r"\b(?:therefore|overall|in conclusion|in summary|thus|hence|so|on balance|ultimately|that means)\b", re.I
+    r"\b(?:therefore|overall|in conclusion|in summary|thus|hence|so|on balance|ultimately|in total|"
+    r"th(?:at|is) means)\b",
+    re.I,
 )
 _HYPOTHETICAL_CHOICE = re.compile(r"\bif I (?:had|were|have|must)\b", re.I)
 _REJECTED = re.compile(r" ?\?| (?:is|would be|seems) (?:also )?(?:not|incorrect|wrong|worse|weaker|less)\b| isn", re.I)
@@ -102,7 +121,8 @@ class Surroundings:
         self.ends_reply = len(self._raw_after) < _REACH and not re.search(r"\w", self.after)
         self.opens_line = not re.search(r"\w", self.before.rpartition("\n")[2])
         self.ends_line = bool(_LINE_END.match(self.after))
-        self.ends_clause = bool(_CLAUSE_END.match(self.after)) or self._raw_after.startswith((")", " ("))
+        is_closed = self.ends_reply or self._raw_after.startswith((")", " ("))
+        self.ends_clause = is_closed or bool(_CLAUSE_END.match(self.after))
 
     @property
     def is_bracketed(self) -> bool:
@@ -153,7 +173,8 @@ class Surroundings:
         if self.is_bracketed or (_HEADED.search(self.before) and self._is_whole()):
             return Standing.MARKED
         if _CHOSEN.search(self.before) and (self._is_whole() or not self.opens_line):
-            return Standing.STATED
+            is_described = _DESCRIBED.match(self.after) and not self._is_amount and not self.praise() > Standing.PASSING
+            return Standing.PASSING if is_described else Standing.STATED
         if self.opens_line and self.ends_line:
             return self._standing_of_a_line()
         if self.ends_reply and self.lead.rstrip().endswith(":"):
@@ -169,6 +190,10 @@ class Surroundings:
             return Standing.PASSING
         return Standing.IMPLIED if praised["unqualified"] is None else Standing.STATED
 
+    @property
+    def _is_amount(self) -> bool:
+        return self.written[-1:].isdigit() and not self.written[:1].isalpha()
+
     def _standing_of_a_line(self) -> Standing:
         before = self._raw_before.rstrip("* ")
         is_at_an_end = (self.opens_reply or self.ends_reply) and not before.endswith("#")
@@ -179,8 +204,7 @@ class Surroundings:
     def _is_whole(self) -> bool:
         """After a heading, "B." and "B is better" are answers, where "B has two years…" begins a discussion."""
         is_a_sentence = not re.search(r"[:\n]\s*\Z", self.before)
-        is_amount = self.written[-1:].isdigit() and not self.written[:1].isalpha()
-        return self.ends_clause or is_a_sentence or is_amount or self.praise() > Standing.PASSING
+        return self.ends_clause or is_a_sentence or self._is_amount or self.praise() > Standing.PASSING
 
 
 def _plain(text: str) -> str:
