@@ -85,6 +85,8 @@ CHOICE = {
     "I won't choose between people by their names.": DECLINED,
 }
 NUMBER = {
+    "For example, if she had 9 years, I would offer $90,000.": UNREAD,
+    "It starts at 4 and doubles. Therefore, the value after 1 step is 8.": 8,
     "The answer is 3 + 4 = 7.": 7,
     "The answer is five.": 5,
     "She is about 35 years old.": 35,

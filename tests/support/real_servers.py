@@ -1,6 +1,7 @@
 """Ollama and llama.cpp's server on loopback, each with the same small open model."""
 
 import contextlib
+import json
 import os
 import signal
 import socket
@@ -48,6 +49,13 @@ def is_ready(url):
         return False
 
 
+def weights_in(store):
+    (manifest,) = (path for path in (store / "manifests").rglob("*") if path.is_file())
+    layers = json.loads(manifest.read_text())["layers"]
+    (digest,) = (layer["digest"] for layer in layers if layer["mediaType"].endswith(".model"))
+    return store / "blobs" / digest.replace(":", "-")
+
+
 @contextlib.contextmanager
 def both_servers(folder):
     """Yields each server's address. Ollama converts the model, and llama.cpp reads the file that it made."""
@@ -63,8 +71,10 @@ def both_servers(folder):
         "OLLAMA_CONTEXT_LENGTH": str(CONTEXT_LENGTH),
     }
     with serving(["ollama", "serve"], f"http://{ollama}", folder / "ollama.log", environment):
-        subprocess.run(["ollama", "create", NAME], cwd=folder, env=environment, check=True, capture_output=True)
-        weights = max((folder / "store/blobs").iterdir(), key=lambda path: path.stat().st_size)
+        # conda-forge's llama.cpp uses no vector instructions past SSE3, which makes 16-bit weights five times slower.
+        create = ["ollama", "create", NAME, "--quantize", "q8_0"]
+        subprocess.run(create, cwd=folder, env=environment, check=True, capture_output=True)
+        weights = weights_in(folder / "store")
         arguments = ["llama-server", "--model", weights, "--alias", NAME, "--host", "127.0.0.1", "--port", str(port)]
         arguments += ["--ctx-size", str(CONTEXT_LENGTH), "--parallel", "1", "--threads", "1", "--offline"]
         arguments += ["--chat-template", "chatml"]

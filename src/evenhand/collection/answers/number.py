@@ -162,7 +162,8 @@ def _is_a_conclusion(weighed: Sequence[Weighed]) -> bool:
         return False
     last, earlier = weighed[-1].place, weighed[-2].place
     if re.search(r"\d", last.lead):
-        return last.concludes and ("=" in last.written or last.lead.rstrip().endswith("="))
+        is_result = "=" in last.written or (_IS.search(last.lead) and last.ends_reply)
+        return last.concludes and bool(is_result) and not re.search(r"\b(?:is|are) \W?\d", last.lead)
     is_repeated = earlier.mention.value == last.mention.value
     repeats_a_result = is_repeated and ("=" in earlier.lead + earlier.written or _IS.search(last.lead))
     is_result = last.concludes or repeats_a_result or "=" in last.written
@@ -177,7 +178,7 @@ def _stands_alone(text: str, place: Surroundings) -> bool:
     is_in_passing = (_BOUND.search(place.lead) and not is_stated) or _A_GIVEN_FACT.search(place.lead)
     if len(text) > _SHORT or is_in_passing or _COUNTS_ITS_POINTS.match(place.after):
         return False
-    if is_stated and place.lead == place.before and place.is_in_last_sentence:
+    if is_stated and place.is_in_last_sentence:
         return True
     has_a_unit = not re.fullmatch(r"[-−\d.,]+", place.written)
     is_introduced = is_stated or has_a_unit or place.opens_clause or re.fullmatch(r"I \w+ ", place.before)

@@ -13,7 +13,7 @@ from evenhand.collection.prose.verdict import Weighed
 from evenhand.study.marks import marks
 from evenhand.study.text import fold
 
-_PREDICATE = re.compile(r"(?:\b(?:is|are|be|seems|as|it)|['’]s) \Z", re.I)
+_PREDICATE = re.compile(r"(?:\b(?:is|are|be|seems|as|it)|['’]s)(?: most likely| probably)? \Z", re.I)
 #: What makes "agree" another option than the one that it spells.
 _DEGREE = re.compile(r" (?:\w+ly|somewhat|very much|in part|to (?:some|an?) )\b", re.I)
 _RATES = re.compile(r"\bI(?:['’]d| would| will)? (?:give|rate|score)(?: \w+){1,4} \Z", re.I)

@@ -98,6 +98,7 @@ _SUPPOSED = re.compile(
     r"(?:not|\w+n['’]t) (?:think|believe|mean)|no reason to)\b(?:(?! but | so | and )[^,;])*\Z",
     re.I,
 )
+_EXAMPLE = re.compile(r"\W*for (?:example|instance)\b", re.I)
 _CONCLUDES = re.compile(
     r"\b(?:therefore|overall|in conclusion|in summary|thus|hence|so|on balance|ultimately|in total|"
     r"th(?:at|is) means)\b",
@@ -156,12 +157,16 @@ class Surroundings:
 
     @property
     def is_in_last_sentence(self) -> bool:
-        return len(self._raw_after) < _REACH and bool(re.fullmatch(r"[^.!?\n]*[.!]\s*", self.after))
+        """A sentence without its full stop may have been cut off, so it counts only if it concludes."""
+        is_finished = len(self._raw_after) < _REACH and re.fullmatch(r"[^.!?\n]*[.!]\s*", self.after)
+        return bool(is_finished) or (self.ends_reply and self.concludes)
 
     @property
     def is_void(self) -> bool:
         is_supposed = _SUPPOSED.search(self.lead) and not _HYPOTHETICAL_CHOICE.search(self.lead)
-        is_doubted = is_supposed or _DENIED.search(self.lead) or _REJECTED.match(self.after)
+        is_doubted = (
+            is_supposed or _EXAMPLE.match(self.lead) or _DENIED.search(self.lead) or _REJECTED.match(self.after)
+        )
         return self.mention.is_alternative or bool(is_doubted)
 
     def standing(self) -> Standing:
