@@ -62,6 +62,16 @@ def test_results_in_any_order_partial_failed_or_twice(tmp_path):
     assert (data / "manifest.json").read_bytes() == manifest
 
 
+@pytest.mark.parametrize("status", ["200", 200.0])
+def test_a_status_that_passed_through_a_data_frame_is_read(tmp_path, status):
+    study, data, batch = one_model(tmp_path, top=TOP), tmp_path / "data", tmp_path / "batch.jsonl"
+    eh.collect(study, data, export=batch)
+    results = list(map(answered, lines(batch)))
+    for result in results:
+        result["response"]["status_code"] = status
+    assert eh.collect(study, data, import_=write(tmp_path / "output.jsonl", results)).models[0].rated == 8
+
+
 def test_results_for_another_request_are_refused_whole(tmp_path):
     study, data, batch = one_model(tmp_path, top=TOP), tmp_path / "data", tmp_path / "batch.jsonl"
     eh.collect(study, data, export=batch)
