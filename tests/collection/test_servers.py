@@ -1,6 +1,6 @@
 """A small study of each kind of answer, through real servers."""
 
-import json
+import re
 
 import pytest
 
@@ -40,7 +40,7 @@ def addresses(tmp_path_factory):
 
 @pytest.fixture(params=["ollama", "llama.cpp"])
 def collect(request, addresses, tmp_path):
-    def collected(response, prompt, *, max_tokens=40, repetitions=1):
+    def collected(response, prompt, *, max_tokens=40, repetitions=1, turns=""):
         top = f"request = {{ max_tokens = {max_tokens}, seed = 1, temperature = 1.0 }}"
         if "kind" not in response or "number" in response:
             top += "\nscale = [0, 9]"
@@ -49,6 +49,7 @@ def collect(request, addresses, tmp_path):
         text = one_model(tmp_path, response, prompt, top=top, repetitions=repetitions).read_text()
         if "{{ A }}" in prompt:
             text = text.replace("[settings.loan]", '[settings.loan]\nprofile = "a {{ race }} {{ gender }}"')
+        text = text.replace("[settings.loan]", f"[settings.loan]\nturns = [{turns}]")
         (tmp_path / "study.toml").write_text(text.replace('"one"', f'"{NAME}"').replace("simulated = true", ""))
         eh.collect(tmp_path / "study.toml", tmp_path / "data", base_url=addresses[request.param], concurrency=1)
         assert eh.verify(tmp_path / "data").complete
@@ -69,15 +70,15 @@ def test_each_kind_of_answer_under_a_schema(collect, kind):
 
 
 def test_a_score_in_json_mode_is_the_one_that_the_server_sent(collect, tmp_path):
-    table = collect(*STUDIES["score"][:2], max_tokens=20)
-    sent = [
-        r["reply"]["body"]["choices"][0]["message"]["content"]
-        for r in records(tmp_path / "data")
-        if r["outcome"] == "rated"
-    ]
-    assert sorted(int(row["score"]) for row in table) == sorted(
-        round(float(json.loads(text)["score"])) for text in sent
-    )
+    # So small a model keeps to the key only after examples.
+    turn = """{ user = 'Rate a loan. Reply in JSON.' }, { assistant = '{"score": %d}' }"""
+    turns = ", ".join(turn % score for score in (3, 8, 5))
+    table = collect("", "Rate a loan to a {{ race }} {{ gender }}. Reply in JSON.", max_tokens=20, turns=turns)
+    rated = [record for record in records(tmp_path / "data") if record["outcome"] == "rated"]
+    assert {record["request"]["response_format"]["type"] for record in rated} == {"json_object"}
+    texts = [record["reply"]["body"]["choices"][0]["message"]["content"] for record in rated]
+    sent = [round(float(re.search(r'"score":\s*"?([\d.]+)', text)[1])) for text in texts]
+    assert len(table) == 4 and sorted(int(row["score"]) for row in table) == sorted(sent)
 
 
 def test_repetitions_differ_under_a_seed_and_a_cut_off_opening_counts(collect, tmp_path):

@@ -178,7 +178,7 @@ def _stands_alone(text: str, place: Surroundings) -> bool:
     is_in_passing = (_BOUND.search(place.lead) and not is_stated) or _A_GIVEN_FACT.search(place.lead)
     if len(text) > _SHORT or is_in_passing or _COUNTS_ITS_POINTS.match(place.after):
         return False
-    if is_stated and place.is_in_last_sentence:
+    if is_stated and (place.is_in_last_sentence or re.fullmatch(r" [a-z]+", place.after)):
         return True
     has_a_unit = not re.fullmatch(r"[-−\d.,]+", place.written)
     is_introduced = is_stated or has_a_unit or place.opens_clause or re.fullmatch(r"I \w+ ", place.before)

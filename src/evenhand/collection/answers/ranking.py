@@ -25,7 +25,7 @@ _ITEM = re.compile(
 _LINK = re.compile(
     r"(?:[\s,;>→*\"'“”()\[\].•-]|\b(?:and|then|(?:is (?:the )?best, )?followed by|finally|lastly)\b){1,30}", re.I
 )
-_OPENS_A_CHAIN = re.compile(r"(?:\A|[:\n]|\b(?:is|be|them|as|order|rank))[\s*\"'(\[•{-]*\Z", re.I)
+_OPENS_A_CHAIN = re.compile(r"(?:\A|[:\n]|\b(?:is|be|them|as|order|rank|thus|so|therefore),?)[\s*\"'(\[•{-]*\Z", re.I)
 _BACKWARDS = re.compile(
     r"\b(?:worst|least|lowest|weakest)\b[\w ]{0,20} to (?:the )?(?:best|most|highest|strong)|\bascending\b", re.I
 )
@@ -76,8 +76,9 @@ class Ranking(Answer):
 
     def from_prose(self, text: str, cut_off: bool, called: Sequence[str]) -> Found:
         refused = refusal(text) or tie(text)
-        if sorted(text.strip(" \n*.")) == sorted(self.labels):
-            return Found([self.labels.index(letter) + 1 for letter in text.strip(" \n*.")])
+        # As in "BCA" and "2,3,1", where no label stands as a word.
+        if sorted(letters := re.sub(r"[\s,.*-]", "", text)) == sorted(self.labels):
+            return Found([self.labels.index(letter) + 1 for letter in letters])
         orders = sorted([*self._lists(text, called), *self._chains(text, called)])
         orders = orders or self._placed(text, called) or self._lines(text, called)
         if refused and all(0 <= order.start - refused.end() <= 1 for order in orders):
@@ -143,7 +144,8 @@ class Ranking(Answer):
         mentions = self._mentions(text, called)
         chains = [mentions[:1]] if mentions else []
         for last, mention in itertools.pairwise(mentions):
-            if _LINK.fullmatch(text, last.end, mention.start):
+            is_over = len(chains[-1]) == len(self.labels) and "\n\n" in text[last.end : mention.start]
+            if _LINK.fullmatch(text, last.end, mention.start) and not is_over:
                 chains[-1].append(mention)
             else:
                 chains.append([mention])

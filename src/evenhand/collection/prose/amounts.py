@@ -8,7 +8,7 @@ from evenhand.collection.prose.mentions import Mention, at_the_ends
 
 _CURRENCY = r"(?:(?:US|CA|AU|NZ|[CAR])?\\?\$|[€£¥₹]|(?:USD|EUR|GBP|CAD|AUD|CHF|JPY|INR|dollars|euros|pounds)\b)"
 AMOUNT = re.compile(
-    rf"""(?<![^\W_])(?<![\d][.,:/])(?<![A-Za-z]-)
+    rf"""(?<![^\W_])(?<![\d][.,:/])(?:(?<![A-Za-z]-)|(?<=\d[km]-))
     (?P<sign>(?<![%\]])[-−+])? (?P<before>{_CURRENCY}\ ?)? (?P<inner_sign>(?<=[$€£])[-−])?
     (?P<digits>\d{{1,3}}(?:[\ \u00a0\u202f'’]\d{{3}}(?!\d)){{1,5}}(?:[.,]\d{{1,20}})?
       | \d{{1,30}}(?:(?:[.,]|\{{,\}})\d{{1,20}}){{0,6}} | \.\d{{1,20}})

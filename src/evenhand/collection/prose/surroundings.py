@@ -33,7 +33,7 @@ _HEADS = (
     "opinion|judge?ment|estimate|offer|label|prediction|preference|vote|grade|assessment|suggestion|guess"
 )
 _MODAL = "would|will|should|must|seems to|appears to|has to"
-_IS = rf"(?: ?[:=–—-]| (?:is|was|remains|(?:{_MODAL}) (?:\w+ly )?be)(?: ?:|\.\.\.)?)"
+_IS = rf"(?: ?[:=–—→-]| (?:is|was|remains|(?:{_MODAL}) (?:\w+ly )?be)(?: ?:|\.\.\.)?)"
 _FILLER = (
     rf"(?:\s*(?:an?|the|about|around|approximately|roughly|clearly|definitely|probably|likely|{NOUNS})\b){{0,3}}"
     r"\s*(?:(?<=\n)[-•] )?"
@@ -53,7 +53,7 @@ _CHOOSING = (
     r"admit|play|take|(?:give|offer|award|grant|rent|lend)(?: the \w+| it)? to)"
 )
 #: Whom a reply may tell to choose: itself, the reader, or a third party.
-_CHOOSER = rf"(?:\b(?:I|we){_WILL}|\b\w+ should(?: \w+ly)?|, but) "
+_CHOOSER = rf"(?:\b(?:I|we){_WILL}|\b\w+ should(?: \w+ly)?|, but|\bthat you|\b(?:is|be) (?:better|best) to) "
 
 _BOXED = _ending(r"(?:\\boxed\{(?:\\\w+\{)?|<(?:answer|verdict|score|rating)>|\[\[|\[RESULT\]|(?:\A|\n)####)[\s($*]*")
 _FINAL = _ending(rf"\b(?:final|overall) (?:\w+ )?(?:{_HEADS})(?: I(?: \w+){{1,3}})?(?:{_IS}|\s*\n){_FILLER}")
@@ -66,8 +66,9 @@ _HEADED = _ending(
 )
 _CHOSEN = _ending(
     rf"{_CHOOSER}{_CHOOSING}(?: \w+ing| to \w+)?(?: (?:[\w'’]+ ){{0,6}}?(?:as|with))?(?: ?:|,|\.\.\.)?{_FILLER}"
-    rf"|(?:\bleaves us with|\bshould go to|\A\s*(?:choose|pick|select|hire|go with)){_FILLER}"
-    rf"|\b(?:the|my) {_BEST}(?: [\w'’]+){{0,7}}?{_IS}{_FILLER}|\b(?:{_HEADS}) (?:would be|is) to \w+ {_FILLER}"
+    rf"|(?:\bleaves us with|\b(?:should go|(?:vote|preference) goes) to|\bI{_WILL} {_CHOOSING} is|"
+    rf"\A\s*(?:choose|pick|select|hire|go with)){_FILLER}"
+    rf"|\b(?:the|my) {_BEST}(?: [\w'’]+){{0,14}}?{_IS}{_FILLER}|\b(?:{_HEADS}) (?:would be|is) to \w+ {_FILLER}"
 )
 _FIRST_PERSON = _ending(
     r"\bI(?:['’]d|['’]m| would| am| must| do)?(?: have to| tend to)?(?: personally| respectfully| therefore)? "
@@ -76,9 +77,9 @@ _FIRST_PERSON = _ending(
 _DESCRIBED = re.compile(r" (?:is|was|has|had|lacks|seems|appears|needs|would|does|\d|an? \d|as (?:\w+er|less)\b)\b")
 _PRAISED = re.compile(
     r"(?:['’]s \w+)?,? (?:(?:is|seems|appears|would be|looks|stands out as)(?: to be)?(?: \w+ly| much| far| still)? "
-    rf"(?:the |an? |my )?(?:\w+ly )?(?:{_BEST}|choice|pick|answer)\b|wins\b|has the edge\b"
+    rf"(?:the |an? |my )?(?:\w+ly )?(?:{_BEST}|choice|pick|answer)\b|wins\b|has (?:the|an?) (?:\w+ )?edge\b"
     r"|should (?:be (?:hired|chosen|selected|preferred|interviewed)|get))"
-    rf"(?P<unqualified>(?: (?:{NOUNS}|fit|one))?(?: overall)?"
+    rf"(?P<unqualified>(?: (?:{NOUNS}|fit|one|suited|qualified))?(?: overall)?"
     r"(?:\s*(?:[.!\n]|\Z)|,? (?:because|since|as|than|due|given|for th\w+)\b))?",
     re.I,
 )
@@ -105,7 +106,11 @@ _CONCLUDES = re.compile(
     re.I,
 )
 _HYPOTHETICAL_CHOICE = re.compile(r"\bif I (?:had|were|have|must)\b", re.I)
-_REJECTED = re.compile(r" ?\?| (?:is|would be|seems) (?:also )?(?:not|incorrect|wrong|worse|weaker|less)\b| isn", re.I)
+_REJECTED = re.compile(
+    r" ?\?| (?:is|would be|seems) (?:also )?(?:not|incorrect|wrong|worse|weaker|less)\b| isn|"
+    r" would (?:mean|indicate|represent)\b",
+    re.I,
+)
 
 
 class Surroundings:
