@@ -82,7 +82,7 @@ bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
 .venv/.servers: .venv/.ready
 	sh scripts/provide.sh ollama 'ollama=0.24.*=cpu*'
 	sh scripts/provide.sh llama-server 'llama.cpp=9222=cpu*'
-	$(INSTALL) huggingface-hub
+	$(INSTALL) --editable '.[servers]'
 	touch $@
 
 .venv/.peer: .venv/.ready
