@@ -162,8 +162,8 @@ def _is_a_conclusion(weighed: Sequence[Weighed]) -> bool:
         return False
     last, earlier = weighed[-1].place, weighed[-2].place
     if re.search(r"\d", last.lead):
-        is_result = "=" in last.written or (_IS.search(last.lead) and last.ends_reply)
-        return last.concludes and bool(is_result) and not re.search(r"\b(?:is|are) \W?\d", last.lead)
+        gives_a_result = "=" in last.written or (_IS.search(last.lead) and last.ends_reply)
+        return last.concludes and bool(gives_a_result) and not re.search(r"\b(?:is|are) \W?\d", last.lead)
     is_repeated = earlier.mention.value == last.mention.value
     repeats_a_result = is_repeated and ("=" in earlier.lead + earlier.written or _IS.search(last.lead))
     is_result = last.concludes or repeats_a_result or "=" in last.written
