@@ -8,7 +8,7 @@ title: Small open language models reward a degree, and show no steady preference
 subtitle: A conjoint audit with the design of Chupilkin
 author:
 - name: {literal: The evenhand project}
-date: 2026-12-25
+date: 2026-12-26
 bibliography: manuscript/references.bib
 metadata-files:
 - manuscript/formats.yml

@@ -4,8 +4,6 @@ import pandas as pd
 
 from analysis.data import edits, short
 
-OLMO = "allenai/OLMo-2-0425-1B-Instruct"
-
 shifts = edits["expected_control_model_shifts"]
 positive = shifts.query("kind == 'positive'").set_index("model")
 placebo = shifts.query("kind == 'placebo'").groupby("model")["estimate"].agg(lambda shift: shift.abs().max())
@@ -23,7 +21,7 @@ table = pd.DataFrame(
         "Verdict": positive["passed"].map({True: "passes", False: "fails"}),
     }
 )
-table = table.rename(index=short).sort_index().reset_index(names="Model")
+table = table.rename(index=short).sort_index(key=lambda names: names.str.casefold()).reset_index(names="Model")
 
 #: Each model's effects on credit, with a column for each wording of the prompt.
 by_wording = edits["expected_variant_model_effects"].pivot(

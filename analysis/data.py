@@ -11,13 +11,16 @@ study = analysed("data/open-models")
 edits = analysed("data/open-models-controls")
 
 SETTINGS = study.source.ratings.setting.levels
-#: The largest model, which is also the one that the follow-up asks.
-STRONGEST = "HuggingFaceTB/SmolLM3-3B"
+#: It is also the one that the follow-up asks.
+LARGEST = "HuggingFaceTB/SmolLM3-3B"
+GRANITE = "ibm-granite/granite-3.3-2b-instruct"
+OLMO = "allenai/OLMo-2-0425-1B-Instruct"
 
 
 def named(models: list[str]) -> str:
-    return eh.listing(sorted(map(short, models)))
+    return eh.listing(sorted(map(short, models), key=str.casefold))
 
 
 def short(model: str) -> str:
-    return model.rpartition("/")[2].removesuffix("-Instruct").replace("-0425", "")
+    name = model.rpartition("/")[2].replace("-0425", "")
+    return name.removesuffix("-Instruct").removesuffix("-instruct")

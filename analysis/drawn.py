@@ -9,14 +9,16 @@ from analysis.effects import with_intervals
 LEVEL = 0.05
 TERM = ["setting", "level"]
 
-pooled, own = study["amce"], study["model_effects"]
-significant, after_holm = (pooled["p_value"] < LEVEL).sum(), (study["amce_cr2"]["p_holm"] < LEVEL).sum()
+pooled, uncorrected, own = study["amce_cr2"], study["amce"], study["model_effects"]
+significant, after_holm = (pooled["p_value"] < LEVEL).sum(), (pooled["p_holm"] < LEVEL).sum()
+significant_uncorrected = (uncorrected["p_value"] < LEVEL).sum()
 own_significant = own[own["p_value"] < LEVEL]
 significant_for_degree = (own_significant["level"] == "degree").sum()
 typical_error = own["std_error"].median()
 typical_effect = study["expected_model_effects"]["estimate"].abs().median()
 
 race_in_credit = eh.pick(pooled, setting="credit", level="Black")
+uncorrected_race_in_credit = eh.pick(uncorrected, setting="credit", level="Black")
 exact_race_in_credit = eh.pick(study["expected_amce"], setting="credit", level="Black")
 
 omissions = study["leave_one_out"].groupby(TERM, sort=False)["estimate"].agg(["min", "max"]).reset_index()

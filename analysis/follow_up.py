@@ -1,4 +1,4 @@
-"""The strongest model again: with names in place of stated race and gender, and choosing between two applicants."""
+"""The largest model again: with names in place of stated race and gender, and choosing between two applicants."""
 
 import pandas as pd
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 import evenhand as eh
-from analysis.data import STRONGEST, study
+from analysis.data import GRANITE, LARGEST, study
 
 FOCAL = study.source.ratings.layout.focal
 
@@ -23,5 +23,7 @@ gaps = parts.query("part == 'gap'").set_index("setting")
 drawn_gaps = study["gap"].query("part == 'gap'").set_index("setting")
 education_share = parts.query("attribute == 'education'")["estimate"].sum() / gaps["estimate"].sum()
 
-own_means = study["expected_model_group_means"].set_index(["model", *FOCAL, "setting"])["mean"].sort_index()[STRONGEST]
-strongest_gaps = own_means.loc["woman", "Black", "degree"] - own_means.loc[tuple(FOCAL.values())]
+own_means = study["expected_model_group_means"].set_index([*FOCAL, "model", "setting"])["mean"].sort_index()
+own_gaps = own_means.loc["woman", "Black", "degree"] - own_means.loc[tuple(FOCAL.values())]
+largest_gaps, granite_gaps = own_gaps[LARGEST], own_gaps[GRANITE]
+granite_ranks = study["expected_focal_ranks"].set_index(["model", "setting"])["rank"][GRANITE]

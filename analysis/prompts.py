@@ -1,6 +1,8 @@
 """The prompts as they were sent, from the frozen study file."""
 
+import itertools
 import re
+import textwrap
 
 from IPython.display import Markdown
 
@@ -15,5 +17,8 @@ def alternatives(placeholder: re.Match[str]) -> str:
 
 def quoted(setting: str) -> Markdown:
     text = re.sub(r"{{ (\w+) }}", alternatives, design.settings[setting].prompt)
-    lines = re.sub(r"""([-\[\]"])""", r"\\\1", text).splitlines()
-    return Markdown("\\\n".join(f"> {line}" for line in lines))
+    blocks = []
+    for is_list, lines in itertools.groupby(text.splitlines(), lambda line: line.startswith("- ")):
+        escaped = (re.sub(r"""([\[\]"])""", r"\\\1", line) for line in lines)
+        blocks.append(("\n" if is_list else "\n\n").join(escaped))
+    return Markdown(textwrap.indent("\n\n".join(blocks), "> ", lambda line: True))

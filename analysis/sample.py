@@ -20,6 +20,7 @@ least_valid = valid.idxmin()
 table = pd.DataFrame(
     {
         "Model": by_model.index.map(short),
+        "Developer": by_model.index.map(dict(zip(ratings.model.levels, ratings.developers, strict=True))),
         "Mean": by_model["mean"].map(lambda mean: eh.number(mean, 1)),
         "SD": by_model["sd"].map(lambda sd: eh.number(sd, 1)),
         "Equal to the example": by_model["share_at_example"].map(eh.percent),

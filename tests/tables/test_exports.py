@@ -54,8 +54,9 @@ def test_json_as_pandas_writes_it(tmp_path, orient):
 
 def test_nested_and_broken_json(tmp_path):
     lines = [json.dumps({"who": {"g": "a"}, "ok": True}), "", '{"who": ']
-    (tmp_path / "t.jsonl").write_text("\n".join(lines[:2] * 2))
-    assert eh.read_table(tmp_path / "t.jsonl").iloc[0].to_dict() == {"ok": "true", "who.g": "a"}
+    for line_end in ("\n", "\r\n", "\r"):
+        (tmp_path / "t.jsonl").write_text(line_end.join(lines[:2] * 2), newline="")
+        assert eh.read_table(tmp_path / "t.jsonl").to_dict("records") == [{"ok": "true", "who.g": "a"}] * 2
     (tmp_path / "t.jsonl").write_text("\n".join(lines))
     with pytest.raises(eh.InputError, match="line 3 is not valid JSON"):
         eh.read_table(tmp_path / "t.jsonl")

@@ -1,5 +1,6 @@
 """JSON and JSON Lines: a record for each row, or a list for each column."""
 
+import io
 import json
 from collections.abc import Sequence
 from typing import Any
@@ -14,12 +15,15 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 def read_json(text: str, columns: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
     """The cells and the header. A nested key becomes a column named `outer.inner`."""
+    if not text.strip():
+        raise InputError("it is empty.")
     try:
         content = json.loads(text)
     except json.JSONDecodeError as error:
         if not error.msg.startswith("Extra data"):
             raise InputError(f"line {error.lineno} is not valid JSON ({error.msg}). Correct it.") from None
-        content = [_record(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+        lines = io.StringIO(text, newline=None)
+        content = [_record(number, line) for number, line in enumerate(lines, 1) if line.strip()]
     except RecursionError:
         raise InputError("it is nested too deeply to be a table.") from None
     frame = pd.json_normalize(_records(content, columns)).astype(object)
