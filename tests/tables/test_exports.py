@@ -116,3 +116,10 @@ def test_projoints_communities():
     assert means["std_error"].round(4).tolist() == [0.0142, 0.0136, 0.0142]
     assert effects["estimate"].tolist() == pytest.approx([-0.0899, -0.130], abs=5e-4)
     assert effects["std_error"].round(4).tolist() == [0.0236, 0.0250]
+
+
+def test_reshape_joins_spellings_of_an_attribute_and_names_one_that_some_profiles_lack():
+    wide = pd.DataFrame({"Q1": "A", "F-1-1": ["rent", "Rent ", "rent"], "F-1-1-1": "high", "F-1-2-1": "low"})
+    assert eh.reshape(wide, "Q1").iloc[:, 4:].to_dict("list") == {"rent": ["high", "low"] * 3}
+    with pytest.warns(eh.DataWarning, match=r"lack these attributes: rent \(2\), rnet \(4\)"):
+        eh.reshape(wide.replace("Rent ", "rnet"), "Q1")

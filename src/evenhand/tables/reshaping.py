@@ -1,13 +1,14 @@
 """A survey's wide export, with a row for each respondent, to a row for each profile shown."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from evenhand._errors import InputError
+from evenhand._errors import DataWarning, InputError
 from evenhand.study.text import fold
 from evenhand.tables.factors import find, label, looks_missing, matches
 from evenhand.tables.files import read_table
@@ -61,15 +62,19 @@ def reshape(
     ids = _respondents(frame, id_column)
     places = sorted({profile for _, profile, _ in design if profile})
 
-    rows = pd.concat(_levels(frame, design, task) for task in tasks[: len(answers)])
+    rows = pd.concat((_levels(frame, design, task) for task in tasks[: len(answers)]), ignore_index=True)
     if rows.empty:
         raise InputError("No respondent was shown a task: the attributes' columns are empty.")
+    rows["attribute"] = rows.groupby(rows["attribute"].map(fold).to_numpy())["attribute"].transform(_commonest)
     if (twice := rows.duplicated(["row", "task", "position", "attribute"])).any():
         first = rows[twice].iloc[0]
         raise InputError(f"row {frame.index[first['row']]}: task {first['task']} shows {first['attribute']!r} twice.")
     long = rows.pivot(index=["row", "task", "position"], columns="attribute", values="level")
     if taken := [name for name in long.columns if name in _OWN_COLUMNS]:
         raise InputError(f"An attribute is called {taken[0]!r}, as one of the result's own columns is. Rename it.")
+    if partial := [f"{name} ({count:,})" for name, count in long.isna().sum().items() if count]:
+        message = f"Some profiles lack these attributes: {', '.join(partial)}. Check how their names are spelt."
+        warnings.warn(message, DataWarning, stacklevel=2)
     attributes, long = list(long.columns), long.rename_axis(columns=None).reset_index()
 
     picked = np.column_stack([_picked(frame[name], name, labels, len(places)) for name in answers])
@@ -80,6 +85,10 @@ def reshape(
     others = frame.iloc[long["row"], [index for index, name in enumerate(headers) if name not in used]]
     others = others.rename(columns=lambda name: f"respondent_{name}" if name in (*_OWN_COLUMNS, *attributes) else name)
     return pd.concat([long[[*_OWN_COLUMNS, *attributes]], others.reset_index(drop=True)], axis=1)
+
+
+def _commonest(spellings: pd.Series) -> str:
+    return str(spellings.mode().iloc[0])
 
 
 def _as_list(names: Sequence[str] | str) -> list[str]:
