@@ -60,7 +60,7 @@ def test_figures_have_alt_text(rendered):
 
 
 def test_the_command_reports_an_edit(rendered, tmp_path):
-    page = (rendered / "paper.html").read_text(encoding="utf-8").replace(">7,680<", ">4,900<", 1)
+    page = (rendered / "paper.html").read_text(encoding="utf-8").replace(">8,640<", ">4,900<", 1)
     (tmp_path / "edited.html").write_text(
         page.replace("</main>", "<p>Gains reached 7.25 &lt;i&gt;.</p></main>"), encoding="utf-8"
     )
@@ -68,18 +68,18 @@ def test_the_command_reports_an_edit(rendered, tmp_path):
     assert result.returncode == 1
     findings = [f for f in json.loads((tmp_path / "audit.json").read_bytes())["findings"] if f["status"] != "matching"]
     assert [(f["status"], f["printed"], f["computed"]) for f in findings] == [
-        ("differing", "4,900", "7,680"),
+        ("differing", "4,900", "8,640"),
         ("untraced", "7.25", None),
     ]
     assert findings[0]["sentence"].startswith("The data hold 4,900 ratings")
     assert "7.25</mark> &lt;i" in (tmp_path / "audit.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(("deleted", "inserted", "count"), [("9,999", "7,680", 0), ("7,680", "4,801", 1)])
+@pytest.mark.parametrize(("deleted", "inserted", "count"), [("9,999", "8,640", 0), ("8,640", "4,801", 1)])
 def test_tracked_changes_are_read_as_accepted(rendered, matcher, tmp_path, deleted, inserted, count):
     document = docx.Document(rendered / "paper.docx")
-    run = next(r for paragraph in document.paragraphs for r in paragraph.runs if "7,680" in r.text)
-    run.text, _, rest = run.text.partition("7,680")
+    run = next(r for paragraph in document.paragraphs for r in paragraph.runs if "8,640" in r.text)
+    run.text, _, rest = run.text.partition("8,640")
     namespace = docx.oxml.ns.nsdecls("w")
     for xml in (
         f'<w:r {namespace}><w:t xml:space="preserve">{rest}</w:t></w:r>',

@@ -47,7 +47,7 @@ def test_unpacked_elsewhere_it_gives_the_same_ledger(tmp_path):
         "Data Availability and Provenance",
         "Computational requirements",
         "Runtime",
-        "7,680 ratings",
+        "8,640 ratings",
         "| fig-effects | manuscript/paper.qmd, line",
     ):
         assert phrase in readme
