@@ -100,10 +100,10 @@ with tempfile.TemporaryDirectory() as scratch:
     (folder / "d.typ").write_text(typst, encoding="utf-8")
     subprocess.run([find_quarto(), "typst", "compile", "d.typ"], cwd=folder, check=True, capture_output=True)
     for suffix in ("pdf", "docx", "html", "md", "tex", "txt"):
-        text = read_document(folder / f"d.{suffix}", math=True)
+        text = read_document(folder / f"d.{suffix}").text
         starts = [match.start() for match in re.finditer(r"Case\s+[a-j]{3}x", text)]
         assert len(starts) == CASES
-        reported = evenhand.audit(folder / f"d.{suffix}").having("differing", "truncated")
+        reported = evenhand.audit(folder / f"d.{suffix}").having("differing", "doubtful", "truncated")
         ours = {bisect.bisect(starts, finding.position) - 1 for finding in reported}
         tally(suffix, ours)
         print(f"  Planted errors that only statcheck caught: {[texts[i] for i in theirs - ours if plan[i][1]]}")

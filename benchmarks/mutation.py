@@ -1,11 +1,11 @@
-"""Mutate the numbers of our paper and of a plain pandas manuscript, in each format, and count what the audit catches.
+"""Reword our paper and a plain pandas manuscript, in each format, then mutate a number and see if the audit notices.
 
-The edits are made in the text read from each file. A catch is an alarm on the edited sentence or row.
-An argument limits the run to that many mutations of each document, drawn with a fixed seed.
+    python benchmarks/mutation.py [MOST] [SOURCE.qmd ...]
+
+The edits are made in the text read from each file. A catch is an alarm on the edited sentence or row, which had none
+before. MOST limits the run to that many mutations of each document, drawn with a fixed seed.
 """
 
-import functools
-import multiprocessing
 import random
 import shutil
 import sys
@@ -15,37 +15,47 @@ from pathlib import Path
 
 from harness import ROOT
 
-from evenhand.auditing.copies.comparing import Comparer
-from evenhand.auditing.copies.running import run_source
+from evenhand.auditing.aligning.aligner import Aligner
+from evenhand.auditing.expected.running import run_source
+from evenhand.auditing.expected.source import source_names, source_units
 from evenhand.auditing.reading.documents import read_document
 from evenhand.reporting import quarto
-from support.mutations import alarms, apply, is_caught, mutations
+from support.mutations import alarms, apply, is_caught, mutations, reworded, rewritten
+
+MOST = int(sys.argv[1]) if sys.argv[1:] else 200
 
 
-def caught(text, mutation):
-    return is_caught(mutation, comparer.check(apply(text, mutation)))
+def measure(aligner, path):
+    """Prints the counts for one copy, and returns whether all was well."""
+    copy = reworded(read_document(path), random.Random(1))
+    clean, possible = aligner.check(copy), list(mutations(copy.text))
+    planned = random.Random(1).sample(possible, min(len(possible), MOST))
+    missed = [
+        mutation
+        for mutation in planned
+        if is_caught(mutation, clean)
+        or not is_caught(mutation, aligner.check(rewritten(copy, apply(copy.text, mutation))))
+    ]
+    made, lost = (Counter(mutation.kind for mutation in some) for some in (planned, missed))
+    tallies = ", ".join(f"{kind} {made[kind] - lost[kind]}/{made[kind]}" for kind in sorted(made))
+    changed = sum(finding.status == "reworded" for finding in clean)
+    print(f"{path.name}: {changed} reworded, {len(alarms(clean))} false alarms; of {len(possible)}, caught {tallies}")
+    for finding in alarms(clean):
+        print("   false alarm:", finding.status, finding.printed, finding.note, finding.sentence)
+    for mutation in missed:
+        print("  ", mutation, repr(copy.text[max(0, mutation.edits[0][0] - 60) : mutation.edits[0][0] + 40]))
+    sys.stdout.flush()
+    return not missed and not alarms(clean)
 
 
-failed = False
+passed = []
 with tempfile.TemporaryDirectory() as scratch:
     plain = Path(shutil.copy(ROOT / "tests/fixtures/manuscripts/pandas.qmd", scratch))
-    for source, outputs in ((plain, plain.parent), (ROOT / "paper.qmd", ROOT / "_output")):
+    for source in [Path(name).resolve() for name in sys.argv[2:]] or [plain, ROOT / "paper.qmd"]:
         quarto.run([source.name], source.parent)
-        comparer = Comparer(run_source(source))
-        for suffix in quarto.FORMATS:
-            text = read_document(outputs / f"{source.stem}.{suffix}", math=True)
-            false_alarms, possible = alarms(comparer.check(text)), list(mutations(text))
-            planned = random.Random(1).sample(possible, min(len(possible), int([*sys.argv, 10**9][1])))
-            with multiprocessing.get_context("fork").Pool() as pool:
-                verdicts = pool.map(functools.partial(caught, text), planned)
-            missed = [mutation for mutation, verdict in zip(planned, verdicts, strict=True) if not verdict]
-            made, lost = (Counter(mutation.kind for mutation in some) for some in (planned, missed))
-            tallies = ", ".join(f"{kind} {made[kind] - lost[kind]}/{made[kind]}" for kind in sorted(made))
-            print(
-                f"{source.stem}.{suffix}: {len(false_alarms)} false alarms; of {len(possible)}, caught {tallies}",
-                flush=True,
-            )
-            for mutation in missed:
-                print("  ", mutation, repr(text[mutation.edits[0][0] - 40 : mutation.edits[0][0] + 30]))
-            failed |= bool(missed or false_alarms)
-sys.exit(failed)
+        rendering = run_source(source)
+        units = source_units(rendering)
+        aligner = Aligner(units, source_names(rendering, units))
+        outputs = source.parent / "_output" if (source.parent / "_quarto.yml").exists() else source.parent
+        passed += [measure(aligner, outputs / f"{source.stem}.{suffix}") for suffix in quarto.FORMATS]
+sys.exit(not all(passed))

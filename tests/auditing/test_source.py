@@ -1,6 +1,7 @@
 """Copies of a manuscript that knows nothing of evenhand, against what its code prints."""
 
 import json
+import random
 import shutil
 import zipfile
 
@@ -13,7 +14,7 @@ from evenhand.auditing.expected.running import run_source
 from evenhand.auditing.expected.source import source_names, source_units
 from evenhand.auditing.reading.documents import read_document
 from evenhand.reporting import quarto
-from support.mutations import alarms, apply, is_caught, mutations, rewritten
+from support.mutations import alarms, apply, is_caught, mutations, reworded, rewritten
 from support.places import ROOT, run
 
 MANUSCRIPTS = ROOT / "tests/fixtures/manuscripts"
@@ -46,6 +47,14 @@ def test_a_clean_copy_passes_and_every_mutation_is_caught_in_place(folder, compa
     planned = list(mutations(text))
     assert len(planned) > 100
     assert [m for m in planned if not is_caught(m, comparer.check(rewritten(document, apply(text, m))))] == []
+
+
+def test_every_mutation_of_a_reworded_copy_is_caught_in_place(folder, comparer):
+    document = reworded(read_document(folder / "pandas.html"), random.Random(1))
+    clean = comparer.check(document)
+    assert alarms(clean) == [] and sum(finding.status == "reworded" for finding in clean) > 3
+    edited = ((m, rewritten(document, apply(document.text, m))) for m in mutations(document.text))
+    assert [mutation for mutation, copy in edited if not is_caught(mutation, comparer.check(copy))] == []
 
 
 @pytest.mark.parametrize(

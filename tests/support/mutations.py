@@ -50,6 +50,32 @@ def apply(text, mutation):
     return text
 
 
+#: Changes that keep a sentence's meaning and its numbers, as a co-author's might.
+REWORDINGS = (
+    (r"^(The|We|An?|Each|For|In|Of) ", lambda match: f"As we read it, {match[0].lower()}"),
+    (r" (was|were|is|are) (?=[−\d])", r" \1 found to be "),
+    (r"\.$", ", in these data."),
+    (r"(?<=\d) points\b", " scale points"),
+    (r", and ", "; also, "),
+)
+
+
+def reworded(document, generator):
+    """The document with one or two harmless changes in each sentence of its prose that has a number."""
+
+    def sentence(text):
+        for old, new in generator.sample(REWORDINGS, 2) if NUMBER.search(text) else ():
+            text = re.sub(old, new, text, count=1)
+        return text
+
+    def line(block):
+        is_prose = isinstance(block, Paragraph) and block.kind == "text" and block.start < references
+        return " ".join(map(sentence, re.split(r"(?<=\w{3}\.) (?=[A-Z])", block.text))) if is_prose else block.text
+
+    references = (re.search(r"^References$", document.text, re.M) or re.search(r"\Z", document.text)).start()
+    return rewritten(document, "\n".join(map(line, document.lines)))
+
+
 def rewritten(document, text):
     """The document with other text, line for line."""
     blocks = []

@@ -72,7 +72,9 @@ class Drafter:
             is_unsaid = not clause.has(cues.MEAN) and not cues.EFFECT.search(clause.lead)
             # A column headed "estimate" may hold means, if the table's title says so.
             is_titled = cues.MEAN.search(clause.lead) and not cues.EFFECT.search(clause.lead)
-            is_plain = not cues.EFFECT.search(re.sub(r"(?i)estimates?", "", clause.text))
+            # A level's own words, as in "more than five years", say nothing of the kind.
+            own_words = self._vocabulary.without_levels(clause.text)
+            is_plain = not cues.EFFECT.search(re.sub(r"(?i)estimates?", "", own_words))
             reading = self._read(statement, clause, "mean" if is_titled and is_plain else None)
             is_sure = reading.is_sure and words.is_ours and not (has_references and is_unsaid)
             yield statement, reading._replace(is_sure=is_sure)
