@@ -14,6 +14,7 @@ _DIFFERENCE = pattern(
     r"in [\w ]{1,20}?)?~(?:of|=|was|is|:|,)|Δ\w*~=)~(?P<value>#)"
     r"|(?P<before>#) (?:percentage )?points? (?:higher|lower|more|less|apart)"
 )
+_POINTS = pattern(r"#[ -](?:percentage[ -]points?|pp)\b")
 _SIDES = re.compile(r"(?i)\b(vs|versus|compared|against|than|from|and|while|whereas|but)\b")
 _NOT_PLAIN = re.compile(
     r"(?i)adjust|relative|standardi[sz]ed|median|respectively|regress|control(?:ling|led) for|log\b|weighted|scale|rang"
@@ -39,7 +40,20 @@ _MOST_NUMBERS = 40
 
 def arithmetic_verdicts(sentence: Sentence, statements: list[Statement]) -> Iterator[Verdict]:
     if 1 < len(sentence.numbers) <= _MOST_NUMBERS:
-        yield from (*_differences(sentence, statements), *_products(sentence))
+        differences = list(_differences(sentence, statements)) or _in_points(sentence, statements)
+        yield from (*differences, *_products(sentence))
+
+
+def _in_points(sentence: Sentence, statements: list[Statement]) -> list[Verdict]:
+    """A sentence with one number in percentage points and two percentages gives a difference and its two sides."""
+    stated = [sentence.slots[match.start()] for match in _POINTS.finditer(sentence.shape)]
+    shares = [s.estimate for s in statements if s.estimate and s.estimate.percent and not s.estimate.bound]
+    if len(stated) != 1 or len(shares) != 2 or shares[0].step != shares[1].step or _NOT_PLAIN.search(sentence.text):
+        return []
+    verdict = difference(stated[0], *shares)._replace(failure="doubtful")
+    # One that is far off is more likely the difference of something else.
+    gap = abs(shares[0].value - shares[1].value)
+    return [verdict] if verdict.holds() or gap / 4 < abs(stated[0].value) < 4 * gap else []
 
 
 def _differences(sentence: Sentence, statements: list[Statement]) -> Iterator[Verdict]:

@@ -28,7 +28,7 @@ _ROLES = {
 _NAMES_INTERVAL = re.compile(r"\b(?:CIs?|CrI|HDI|C\.I\.)(?!\w)|(?i:(?:confidence|credible) intervals?)")
 _NAMES_SPREAD = re.compile(r"\bIQR\b|(?i:quartile|\brange\b|\bmin\w*\W{1,4}max|percentile)")
 _NAMES_SUMMARY = re.compile(r"\bS\.?D\b|%(?! ?C)|(?i:\bdev|\bmedian\b|\bdf\b|χ²)")
-_ENDS = r"(?P<low>#)~(?:to|[,;:–—−-])?~\+?(?P<high>#)"
+_ENDS = r"\+?(?P<low>#)~(?:to|[,;:–—−-])?~\+?(?P<high>#)"
 _PAIR = pattern(rf"[(\[]?~{_ENDS}~[)\]]?")
 _BRACKET = pattern(rf"(?P<opening>[(\[])~(?:{_ENDS}|[<>]?~(?P<one>#))~[)\]]")
 _ESTIMATE = pattern(r"(?:\w{1,3}~=~)?[+$€£]?#~(?P<rest>[(\[].*|±~#)?")
@@ -129,6 +129,9 @@ def _owner(own: list[Statement], role: str, entry: Entry) -> Statement | None:
         free.append(statement)
     if role in ("F", "χ²") or not free:
         return None
+    # After the intervals of two groups, a p-value compares the groups.
+    if role == "p" and len(free) > 1 and free[0].low and free[1].low and free[0].measure not in ("ratio", "effect"):
+        return free[0] if free[0].test or free[0].error else None
     if field in ("low", "high"):
         wanted = re.search(r"(?:for|of) (.+)", entry.head)
         named = [each for each in free if wanted and wanted[1] in each.head] or [e for e in free if e.measure] or free

@@ -71,6 +71,7 @@ def _equation(result: Printed, terms: list[Printed], operation: Callable[[float,
         low, high = ranges[0]
         for following in ranges[1:]:
             low, high = over_corners(operation, (low, high), following)
-        return [(low, high), (100 * low, 100 * high)] if result.percent else [(low, high)]
+        may_be_percent = result.percent or operation is _OPERATIONS["/"]
+        return [(low, high), (100 * low, 100 * high)] if may_be_percent else [(low, high)]
 
     return Verdict("a result against its written-out terms", result, tuple(terms), allowed, failure="doubtful")

@@ -12,6 +12,7 @@ from evenhand.auditing.consistency.cells import table_statements
 from evenhand.auditing.consistency.changes import change_verdicts
 from evenhand.auditing.consistency.citing import Tables
 from evenhand.auditing.consistency.conventions import settle
+from evenhand.auditing.consistency.correlations import correlation_verdicts
 from evenhand.auditing.consistency.counts import count_verdicts
 from evenhand.auditing.consistency.effect_sizes import effect_size_verdicts, model_fit_verdicts
 from evenhand.auditing.consistency.errors import error_verdicts
@@ -30,7 +31,7 @@ from evenhand.auditing.consistency.stars import Legend, star_verdicts, stated_le
 from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.consistency.totals import total_verdicts
 from evenhand.auditing.consistency.weighing import ALARMS, Outcome, weigh
-from evenhand.auditing.consistency.wholes import whole_verdicts
+from evenhand.auditing.consistency.wholes import breakdown_verdicts, whole_verdicts
 from evenhand.auditing.consistency.wording import Wording
 from evenhand.auditing.document import Document, Unread
 from evenhand.auditing.findings import Finding, Status
@@ -124,8 +125,10 @@ def _verdicts(contents: Contents, wording: Wording) -> Iterator[Verdict]:
         yield from share_verdicts(grid)
         yield from total_verdicts(grid)
         yield from ratio_verdicts(grid)
+        yield from correlation_verdicts(grid)
         yield from quantiles_in_table(grid)
         yield from whole_verdicts(grid)
+        yield from breakdown_verdicts(grid)
         yield from model_fit_verdicts(grid)
         yield from impossible_in_table(grid)
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from evenhand.auditing.consistency.errors import error_verdicts
 from evenhand.auditing.consistency.p_values import p_value_verdicts
 from evenhand.auditing.consistency.relations import Verdict
-from evenhand.auditing.consistency.stars import USUAL_LEVELS, Legend, star_verdicts, stated_levels
+from evenhand.auditing.consistency.stars import USUAL_LEVELS, Legend, star_verdicts, stated_levels, weak_level
 from evenhand.auditing.consistency.statements import Statement, Test
 from evenhand.auditing.consistency.wording import ONE_SIDED, Wording
 from evenhand.auditing.document import Table
@@ -35,7 +35,7 @@ def settle(table: Table, statements: Sequence[Statement], elsewhere: dict[int, f
     levels = [stated] if stated else [each for each in (elsewhere, *USUAL_LEVELS) if each]
     if not stated and _STARRED_NOTE.search(table.notes):
         levels = [{}]
-    legends = [Legend(each, bool(stated), sides) for each in levels for sides in _sides(words)]
+    legends = [Legend(each, bool(stated), sides, weak_level(words)) for each in levels for sides in _sides(words)]
     said = _said(words)
     for opening in "([":
         having = [statement for statement in statements if opening in statement.bracketed]

@@ -66,7 +66,8 @@ def is_on_log_scale(s: Statement) -> bool:
 
 def _ends(s: Statement, cut: bool) -> Range:
     assert s.low and s.high
-    return min(s.low.range(cut)[0], s.high.range(cut)[0]), max(s.low.range(cut)[1], s.high.range(cut)[1])
+    low, high = sorted((s.low, s.high), key=lambda end: end.value)
+    return low.range(cut)[0], high.range(cut)[1]
 
 
 def _is_unsigned(s: Statement) -> bool:

@@ -22,7 +22,7 @@ _P = pattern(
 _ERROR = pattern(
     r"(?:\b(?:SE|se|S\.E\.|s\.e\.|SEM)|(?i:standard error|std\.? error))~(?:[=:,]|of|was|is)?~(?P<value>#)"
 )
-_ENDS = r"(?P<low>#)~(?:to|and|[,;–—−-])~\+?(?P<high>#)"
+_ENDS = r"\+?(?P<low>#)~(?:to|and|[,;–—−-])~\+?(?P<high>#)"
 _INTERVAL = pattern(
     r"(?:(?P<level>#)[- ]?(?:[\w-]+ ){0,2}?)?(?P<word>\b(?:CIs?|CrI|HDI|HPDI?|C\.I\.|[Ii]ntervals?)(?![a-z]))"
     r"(?:~#(?=~[=:\[]))?"
@@ -30,7 +30,7 @@ _INTERVAL = pattern(
     rf"{_ENDS}(?:~[\]])?"
 )
 _CORRELATION = pattern(r"(?<![\w'’])r~=~(?P<value>#)[,;]~[Nn]~=~(?P<size>#)(?=[,;]~[pP]~[=<>])")
-_PAIR = pattern(r"[(\[;]~(?P<low>#)~(?:to|[,;–—-])~\+?(?P<high>#)~(?:\]|(?=[);,]))")
+_PAIR = pattern(r"[(\[;]~\+?(?P<low>#)~(?:to|[,;–—-])~\+?(?P<high>#)~(?:\]|(?=[);,]))")
 _OTHER = pattern(
     r"(?:\b(?:SD|sd|[Nn]|df|MSE?|(?:[Δ∆]|(?i:adj)\S* |(?i:pseudo)[- ])R²|BF\w*|α|IQR|range)~[=:,]?~|±~|\bat~)"
     r"(?P<value>#)(?:~(?:to|[–-])~#)?(?![ ]?[A-Za-z])"

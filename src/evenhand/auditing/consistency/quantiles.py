@@ -18,16 +18,17 @@ _IN_PROSE = pattern(
 )
 _IN_CELL = pattern(rf"#~[(\[]~(?:#[,;] )?{_ENDS}~[)\]]")
 _NAMES_SPREAD = re.compile(r"(?i)\b(?:iqr|range|min\w*\W{1,4}max\w*|q1|(?:inter-?)?quartiles?)\b")
+_NAMES_SUMMARY = re.compile(r"(?i)\b(?:min|max|minimum|maximum|median|mdn|pctl)\b")
 _NAMES_OTHER = re.compile(r"\bCIs?\b|(?i:confidence|credible)")
 #: The heads of a table of descriptive statistics, each with its percentile. A mean has none.
 _HEADS = {
     r"min(?:imum|\.)?": 0.0,
     r"q1|1st qu\w*\.?|lower quartile": 25.0,
-    r"median|mdn|q2": 50.0,
+    r"median|mdn": 50.0,
     r"q3|3rd qu\w*\.?|upper quartile": 75.0,
     r"max(?:imum|\.)?": 100.0,
 }
-_PERCENTILE = re.compile(r"(?i)(?:p|pctl)[ (]?(\d\d?)\)?|(\d\d?)(?:th|st)(?: p\w+\.?)?")
+_PERCENTILE = re.compile(r"(?i)(?:p|pctl)[ (]?(\d\d?)\)?|(\d\d?)(?:%|(?:th|st)(?: p\w+\.?)?)")
 
 
 def quantiles_in_prose(sentence: Sentence) -> Iterator[Verdict]:
@@ -45,7 +46,9 @@ def quantiles_in_table(grid: Grid) -> Iterator[Verdict]:
             if _IN_CELL.fullmatch(entry.shape) and _NAMES_SPREAD.search(words) and not _NAMES_OTHER.search(words):
                 verdict = _between(entry.numbers[0], *entry.numbers[-2:])
                 yield verdict._replace(failure="doubtful", if_borne_out="differing", scope=(grid.table, entry.column))
-        for group in _summaries(line):
+        heads = " ".join(entry.head[-40:] for entry in line.values.values())
+        # Without such a word, heads such as "Q1" and "25%" may name groups or conditions.
+        for group in _summaries(line) if _NAMES_SUMMARY.search(heads) and "Q2" not in heads else ():
             yield from (verdict._replace(scope=(grid.table, None)) for verdict in _in_order(group))
 
 

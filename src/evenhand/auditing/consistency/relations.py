@@ -83,10 +83,16 @@ def exact(number: Printed) -> Printed:
     return replace(number, step=0.0, bound="")
 
 
+def rounded_twice(printed: Printed, allowed: Allowed) -> Reading:
+    def near(cut: bool) -> list[Range]:
+        return [(low - printed.step / 2, high + printed.step / 2) for low, high in allowed(cut)]
+
+    return Reading(near, "doubtful", "It is off by one in its last digit, as if rounded twice.")
+
+
 def percentage(printed: Printed, part: Printed, whole: Printed) -> Verdict:
     share = 100 * part.value / whole.value
-    near = (share - printed.step / 2, share + printed.step / 2)
-    twice = Reading(lambda cut: [near], "doubtful", "It is off by one in its last digit, as if rounded twice.")
+    twice = rounded_twice(printed, lambda cut: [(share, share)])
     kind = "a count against its percentage"
     return Verdict(kind, printed, (part, whole), lambda cut: [(share, share)], otherwise=(twice,))
 

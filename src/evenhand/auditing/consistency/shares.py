@@ -145,7 +145,9 @@ def _misfit(shares: list[_Share], index: int, whole: float, grid: Grid, is_state
             if end != index and not shares[end].fits(whole):
                 break
             counts, percents = counts + shares[end].part.value, percents + shares[end].percent.value
-            is_whole = counts == whole or abs(percents - 100) <= share.percent.step * (end - start + 1) / 2
+            # Counts that fall a little short of the total may lack only missing values.
+            adds_up = abs(percents - 100) <= share.percent.step * (end - start + 1) / 2
+            is_whole = counts == whole or (adds_up and not 0.9 * whole < counts < whole)
             if is_whole and end >= index and end > start:
                 return verdict
     usual = 100 * share.part.value / whole

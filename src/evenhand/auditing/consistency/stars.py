@@ -23,6 +23,7 @@ _SIGN, _FIGURE = rf"({_MARKS}|[+†])", r"(\d*\.?\d+)"
 _LISTED = re.compile(
     rf"{_SIGN}[,/] ?{_SIGN}(?:,? and |[,/] ?){_SIGN}\D{{0,80}}?{_FIGURE}\D{{1,12}}?{_FIGURE}\D{{1,16}}?{_FIGURE}"
 )
+_WEAK = re.compile(r"([+†]) ?[pP] ?[<≤] ?(0?\.\d+)")
 #: Rows that tables often leave without stars.
 _UNTESTED = re.compile(r"(?i)constant|intercept|_cons|\bcut|threshold|\bmeans?\b|\bvar\b|variance|\bsd\b|[σρτ]|control")
 
@@ -32,9 +33,18 @@ class Legend(NamedTuple):
     levels: dict[int, float]
     is_stated: bool = True
     is_one_sided: bool = False
+    #: The p-value that a plus sign or a dagger is below, if the notes say.
+    weak: float | None = None
 
 
 USUAL_LEVELS = ({1: 0.05, 2: 0.01, 3: 0.001}, {1: 0.1, 2: 0.05, 3: 0.01})
+
+
+def weak_level(text: str) -> float | None:
+    listed = _LISTED.search(text)
+    pairs = zip(listed.groups()[:3], listed.groups()[3:], strict=True) if listed else _WEAK.findall(text)
+    value = next((float(level) for mark, level in pairs if mark in "+†"), None)
+    return value / 100 if value and value >= 1 else value
 
 
 def stated_levels(text: str) -> dict[int, float]:
@@ -85,7 +95,8 @@ def _source(s: Statement, unstated: Range) -> tuple[Printed, Tail] | None:
 def _verdict(s: Statement, subject: Printed, legend: Legend) -> Verdict:
     usual, with_few = _source(s, USUAL_DF), _source(s, FEW_DF)
     assert usual and with_few
-    most = legend.levels.get(s.stars, 1.0)
+    weak = legend.weak if subject.text.endswith(("+", "†")) else None
+    most = legend.levels.get(s.stars, weak or 1.0)
     least = max((level for count, level in legend.levels.items() if count > s.stars), default=0.0)
     sides = 2 if legend.is_one_sided and not s.p else 1
 
@@ -107,7 +118,7 @@ def _verdict(s: Statement, subject: Printed, legend: Legend) -> Verdict:
         Reading(lambda cut: fitting(usual[1], cut, margin=1.25), "doubtful", "The p-value is near the limit.")
     )
     low, high = (end / sides for end in usual[1](False))
-    stars = {0: "no stars", 1: "one star"}.get(s.stars, f"{s.stars} stars")
+    stars = {0: "its mark" if weak else "no stars", 1: "one star"}.get(s.stars, f"{s.stars} stars")
     return Verdict(
         "an estimate against its stars",
         subject,

@@ -7,11 +7,19 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from evenhand.auditing.consistency.grid import Grid, Series
-from evenhand.auditing.consistency.relations import Reading, Verdict, either_sign, exact, over_corners, quotients
+from evenhand.auditing.consistency.relations import (
+    Reading,
+    Verdict,
+    either_sign,
+    exact,
+    over_corners,
+    quotients,
+    rounded_twice,
+)
 from evenhand.auditing.numbers import Printed, Range
 from evenhand.auditing.text import pattern
 
-_MOST_PARTS, _SAMPLE = 40, 30
+_MOST_PARTS, _SAMPLE, _LEAST_UNNAMED = 40, 30, 5
 _RATES_PER = (1, 100, 1_000, 10_000, 100_000)
 _WITH_SHARE = pattern(r"#~(?:/~#~)?\(#\)")
 _SIZE = re.compile(r"(?i)\W*(?:n|obs\w*|num\w*|sample|r²|adj\w*)\b")
@@ -56,10 +64,13 @@ _NAMES_CHANGE = re.compile(r"(?i)\b(?:change|gain|increase|decrease|reduction|im
 _TOTAL = _Rule(
     "a total against its parts", re.compile(r"(?i)\b(?:totals?|sum|all|overall|combined|pooled)\b|^N$"), _sum
 )
+_DIFFERENCE = _Rule(
+    "a difference against its parts", re.compile(r"(?i)\b(?:diff\w*|change|gap|gain)\b|[Δ∆]"), _difference, True
+)
 _RULES = (
     _TOTAL,
     _Rule("an average against its parts", re.compile(r"(?i)\b(?:avg|average|mean|macro|overall)\b"), _mean),
-    _Rule("a difference against its parts", re.compile(r"(?i)\b(?:diff\w*|change|gap|gain)\b|[Δ∆]"), _difference, True),
+    _DIFFERENCE,
     _Rule(
         "an F1 against its precision and recall", re.compile(r"\bF[-_ ]?(?:1|₁|score|measure)\b|^F$"), _harmonic, True
     ),
@@ -81,6 +92,20 @@ def total_verdicts(grid: Grid) -> Iterator[Verdict]:
             if not verdicts and rule.takes_pair and series is columns and shares != measured:
                 verdicts = _derived(shares, index, rule)
             yield from (verdict._replace(scope=scope) for verdict in verdicts)
+    for index in range(2, min(len(heads), _MOST_PARTS)):
+        if not any(rule.label.search(heads[index][:200]) for rule in (_TOTAL, _DIFFERENCE)):
+            yield from (v._replace(scope=(grid.table, (False, index))) for v in _unnamed(measured, index))
+
+
+def _unnamed(columns: list[Series], index: int) -> list[Verdict]:
+    """A column that is the difference or the sum of the two before it, whatever its head says. Many rows must show it."""
+    for rule in (_DIFFERENCE, _TOTAL):
+        verdicts = list(_verdicts(columns[index], columns[index - 2 : index], rule))
+        fitting = [verdict for verdict in verdicts if verdict.holds()]
+        telling = {v.subject.value for v in fitting if min(each.figures for each in (v.subject, *v.inputs)) > 1}
+        if len(telling) >= _LEAST_UNNAMED and len(fitting) >= 0.8 * len(verdicts):
+            return [verdict._replace(failure="doubtful") for verdict in verdicts]
+    return []
 
 
 def _shares(grid: Grid, column: int, series: Series) -> Series:
@@ -152,7 +177,13 @@ def _verdicts(target: Series, others: list[Series], rule: _Rule) -> Iterator[Ver
 
         values = [part.value for part in parts]
         if rule is not _TOTAL:
-            yield Verdict(rule.kind, number, parts, rounded)
+            yield Verdict(
+                rule.kind,
+                number,
+                parts,
+                rounded,
+                otherwise=() if rule.keeps_units else (rounded_twice(number, rounded),),
+            )
         elif _is_overall(number.value, values):
             continue
         elif all(each.is_count for each in (number, *parts)):

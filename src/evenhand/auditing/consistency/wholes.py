@@ -25,6 +25,19 @@ def whole_verdicts(grid: Grid) -> Iterator[Verdict]:
             start = end
 
 
+def breakdown_verdicts(grid: Grid) -> Iterator[Verdict]:
+    """The percentages under one subheading. Less than 100 may lack a category, and much more may allow several."""
+    for section, group in itertools.groupby(grid.main_lines, key=lambda line: line.section):
+        lines = list(group)
+        for column in lines[0].values if "%" in section and 2 < len(lines) <= _MOST_SHARES else ():
+            entries = (line.values[column] for line in lines if column in line.values)
+            shares = [entry.numbers[0] for entry in entries if len(entry.numbers) == 1]
+            if len(shares) == len(lines) and all(share.digits and share.value >= 0 for share in shares):
+                verdict = _verdict(shares, 100.0)._replace(note=None)
+                if verdict.holds() or 100 < sum(share.value for share in shares) < 115:
+                    yield verdict
+
+
 def _adds_up(series: list[Series], start: int, end: int, whole: float) -> bool:
     if end > len(series):
         return False

@@ -15,6 +15,8 @@ from evenhand.auditing.reading.symbols import from_symbol_font
 _SUSPECTS = set("1235,.¼þðÞ")
 #: TeX's bitmap fonts name no characters, and keep their ligatures at these codes.
 _TEX_LIGATURES = dict(zip("\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
+#: A PDF that macOS saved names these of TeX's glyphs after the keys of a keyboard.
+_MISNAMED = {"↵": "ff", "⇤": "∗", "⇥": "×", "⌘": "η", "⇢": "ρ", "⌧": "τ"}
 
 
 class Glyph(NamedTuple):
@@ -66,6 +68,8 @@ def glyphs(text_page: Any) -> Iterator[Glyph]:
             text = "-"
         elif text in _TEX_LIGATURES and any(each.isalpha() for each in texts[max(0, index - 1) : index + 2]):
             text = _TEX_LIGATURES[text]
+        elif text in _MISNAMED:
+            text = _MISNAMED[text]
         elif text.isdigit() or text in _SUSPECTS or _is_unknown(text := from_symbol_font(text)):
             ink = _ink(handle, index, style.turn)
             text = _drawn(text, (ink[1] - ink[0]) / size, (ink[3] - ink[2]) / size, (ink[2] - baseline) / size)

@@ -34,9 +34,9 @@ def _is_data(line: Line) -> bool:
 
 
 def _outermost(lines: list[Line]) -> list[Line]:
-    """The two highest and the two lowest lines, and any lone one up the side."""
+    """The three highest and the three lowest lines, and any lone one up the side."""
     heights = sorted({round(line.baseline) for line in lines if not line.turn})
-    outer = {*heights[:2], *heights[-2:]}
+    outer = {*heights[:3], *heights[-3:]}
     sideways = [line for line in lines if line.turn]
     upright = [line for line in lines if not line.turn and round(line.baseline) in outer]
     return upright + sideways if len(sideways) < 3 else upright

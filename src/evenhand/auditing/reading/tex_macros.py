@@ -14,6 +14,7 @@ _MOST_TOKENS = 3 * MAX_TEXT_CHARACTERS
 #: A command that is expanded this often on one line calls itself.
 _MOST_CALLS = 2_000
 _LEAVE = "\\@leave"
+_KEPT = "\\@kept"
 _DEFINITIONS = {"newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "DeclareMathOperator"}
 _INCLUSIONS = {
     "input",
@@ -57,7 +58,13 @@ class Expander:
             if self._work > _MOST_TOKENS:
                 raise InputError("its LaTeX expands to too much text. Audit the PDF that it gives.")
             token = stream.pop()
-            if not token.text.startswith("\\") or not self._obey(token, token.text[1:], stream):
+            is_kept = token.text.startswith(_KEPT)
+            token = token._replace(text=token.text.removeprefix(_KEPT)) if is_kept else token
+            if (
+                (is_kept and token.text[1:] in self._macros)
+                or not token.text.startswith("\\")
+                or not self._obey(token, token.text[1:], stream)
+            ):
                 done.append(token)
         return done
 
@@ -77,6 +84,10 @@ class Expander:
             self._conditions[f"if{switch[1]}"] = switch[2] == "true"
         elif _is_condition(name) or name in ("else", "fi"):
             self._branch(token, name, stream)
+        elif name == "ExplSyntaxOn":
+            # LaTeX's own programming language prints nothing.
+            while stream and stream.peek() not in ("\\ExplSyntaxOff", _LEAVE):
+                stream.pop()
         elif token.text == _LEAVE:
             self._open.pop()
         elif name == "endinput" and len(self._open) > 1:
@@ -92,7 +103,9 @@ class Expander:
         if how == "let":
             stream.skip("=")
             body = stream.argument()
-            macro = self._macros.get(spelt(body)[1:], _Macro(body))
+            # The copy keeps today's meaning of a command that the source goes on to redefine.
+            kept = [token._replace(text=_KEPT + token.text) if token.text[0] == "\\" else token for token in body]
+            macro = self._macros.get(spelt(body)[1:], _Macro(kept))
         elif how in _DEFINITIONS:
             count, default = spelt(stream.optional() or []), stream.optional()
             macro = _Macro(stream.argument(), int(count) if re.fullmatch(r"\d", count) else 0, default)
@@ -155,7 +168,7 @@ class Expander:
         if name in ("glyphtounicode", "epsf", "xy", "") or name.endswith((".sty", ".cfg", ".def", ".pgf", ".tikz")):
             return
         current, imported_from = self._open[-1]
-        places = [base / folder / name for base in (imported_from, self._folder, current.parent)]
+        places = [base / folder / name for base in (imported_from, self._folder, current.parent, self._project)]
         paths = [path.resolve() for place in places for path in (Path(f"{place}.tex"), place) if _is_file(path)]
         if not paths:
             self._miss(token, name, "There is no such file.")
