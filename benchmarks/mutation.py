@@ -28,7 +28,7 @@ MOST = int(sys.argv[1]) if sys.argv[1:] else 200
 def measure(aligner, path):
     """Prints the counts for one copy, and returns whether all was well."""
     copy = reworded(read_document(path), random.Random(1))
-    clean, possible = aligner.check(copy), list(mutations(copy.text))
+    clean, possible = aligner.check(copy), list(mutations(copy))
     planned = random.Random(1).sample(possible, min(len(possible), MOST))
     missed = [
         mutation

@@ -64,7 +64,8 @@ with tempfile.TemporaryDirectory() as scratch:
     last_places = draft["place"].astype(int).groupby(draft["sentence"]).max()
     for row in draft[draft["quantity"] != ""].itertuples():
         parts = row.quantity.split("/")
-        is_right = wanted.get((row.sentence, int(row.place) - last_places[row.sentence] - 1)) == (row.data, parts[0], *parts[-2:])
+        from_end = int(row.place) - last_places[row.sentence] - 1
+        is_right = wanted.get((row.sentence, from_end)) == (row.data, parts[0], *parts[-2:])
         verdicts["right" if is_right else "wrong"] += 1
         if not is_right:
             print("wrong:", row.quantity, row.sentence[:200])

@@ -45,7 +45,7 @@ def test_clean_documents_pass_and_a_sample_of_mutations_is_caught(rendered, matc
     assert [finding for finding in clean if finding.status != "matching"] == []
     assert len(clean) == matcher.expected > 400
     results = {finding.position for finding in clean}
-    changes = [m for m in mutations(text) if m.kind in ("digit", "sign", "swap") and m.edits[0][0] in results]
+    changes = [m for m in mutations(document) if m.kind in ("digit", "sign", "swap") and m.edits[0][0] in results]
     for mutation in random.Random(1).sample(changes, 8):
         assert alarms(matcher.check(rewritten(document, apply(text, mutation)))), mutation
 

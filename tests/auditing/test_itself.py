@@ -95,6 +95,19 @@ GUESSES = [
         "63.17",
         "63.71",
     ),
+    ("Turnout was 61.5% here and 55.0% there, {} percentage points apart from it.", "6.5", "5.6"),
+    (
+        "Item  Ours  Theirs  Bias\nA  41.2  30.1  11.1\nB  52.7  30.4  22.3\nC  63.9  40.2  23.7\n"
+        "D  44.4  12.0  32.4\nE  70.5  52.1  18.4\nF  38.6  21.1  {}\n",
+        "17.5",
+        "15.7",
+    ),
+    ("Trait\tSample\nSchooling (%)\t\nNone\t20.5\nSome\t{}\nMuch\t39.0\n", "40.5", "50.4"),
+    (
+        "Table 1. Correlations\n\nTrait  A  B  C\nD  .41**  .38**  .05\nE  .45**  .02  .33**\nF  .08  .36**  {}\n",
+        ".06",
+        ".60",
+    ),
 ]
 
 
@@ -121,6 +134,13 @@ def test_stars_that_mark_notes_are_not_tests(tmp_path):
     rows = "".join(f"Row {name}  0.50 (0.10)\n" for name in "abcde")
     found = audit(tmp_path, f"Term  Effect (SE)\n{rows}Row f  0.10** (0.10)\n\n**Recorded for half of the sample.")
     assert found.having("differing", "doubtful", "matching") == []
+
+
+@pytest.mark.parametrize(("error", "failures"), [("0.28", []), ("0.82", ["0.50+"])])
+def test_a_plus_sign_is_held_to_its_level(tmp_path, error, failures):
+    rows = f"Age  0.50+ ({error})\nPay  0.50* (0.22)\nSex  0.10 (0.22)\n"
+    found = audit(tmp_path, f"Term  Model\n{rows}\nStandard errors in parentheses. + p < .1, * p < .05")
+    assert [finding.printed for finding in found.failures] == failures
 
 
 def test_a_number_that_was_cut_is_reported_as_such(tmp_path):

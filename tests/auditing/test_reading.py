@@ -29,6 +29,7 @@ def article(body, preamble=""):
         ("", "\\input{../tables/part}", "tables/part.tex", WRONG),
         ("\\newcommand{\\folder}{parts}", "\\input{\\folder/part}", "paper/parts/part.tex", WRONG),
         ("\\newcommand{\\load}[1]{\\input{parts/#1}}", "\\load{part}", "paper/parts/part.tex", WRONG),
+        ("", "\\input{tables/part}", "tables/part.tex", WRONG),
         ("", "\\import{parts/}{part}", "paper/parts/part.tex", WRONG),
         ("", "\\subfile{part}", "paper/part.tex", article(WRONG).replace("{article}", "[main]{subfiles}")),
     ],
@@ -44,6 +45,8 @@ def test_latex_inclusions_are_followed_and_name_their_file(tmp_path, preamble, b
         ("\\newcommand{\\size}{412}\\def\\gap{0.25}", "Of \\size{} people, \\gap.", "Of 412 people, 0.25."),
         ("", "\\num{0.25} and \\SI{12.5}{\\percent}, \\numrange{1}{3}", "0.25 and 12.5%, 1 to 3"),
         ("", "Kept \\iffalse gone 1.5 \\else and \\fi this. % 2.5", "Kept and this."),
+        ("\\let\\old\\pm\\renewcommand{\\pm}{\\old{} about}", "$2.5 \\pm{} 1$", "2.5 ± about 1"),
+        ("", "Kept \\ExplSyntaxOn \\int_set:Nn 12 \\ExplSyntaxOff this.", "Kept this."),
         ("", "$\\chi^2_{3} = 4.1$", "χ²(3) = 4.1"),
     ],
 )

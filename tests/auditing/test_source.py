@@ -44,7 +44,7 @@ def test_a_clean_copy_passes_and_every_mutation_is_caught_in_place(folder, compa
     document = read_document(folder / f"pandas.{suffix}")
     text, clean = document.text, comparer.check(document)
     assert [(f.status, f.printed) for f in clean if f.status != "matching"] == [("cited", "12.5")], text
-    planned = list(mutations(text))
+    planned = list(mutations(document))
     assert len(planned) > 100
     assert [m for m in planned if not is_caught(m, comparer.check(rewritten(document, apply(text, m))))] == []
 
@@ -52,8 +52,9 @@ def test_a_clean_copy_passes_and_every_mutation_is_caught_in_place(folder, compa
 def test_every_mutation_of_a_reworded_copy_is_caught_in_place(folder, comparer):
     document = reworded(read_document(folder / "pandas.html"), random.Random(1))
     clean = comparer.check(document)
-    assert alarms(clean) == [] and sum(finding.status == "reworded" for finding in clean) > 3
-    edited = ((m, rewritten(document, apply(document.text, m))) for m in mutations(document.text))
+    assert alarms(clean) == []
+    assert [finding.printed for finding in clean if finding.status == "reworded"] == ["1,200", "25.88", "30.29"]
+    edited = ((m, rewritten(document, apply(document.text, m))) for m in mutations(document))
     assert [mutation for mutation, copy in edited if not is_caught(mutation, comparer.check(copy))] == []
 
 

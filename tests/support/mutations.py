@@ -22,7 +22,9 @@ class Mutation(NamedTuple):
     edits: list
 
 
-def mutations(text):
+def mutations(document):
+    """Displayed formulae are left alone: their whole numbers are notation, as in i = 1."""
+    text = "\n".join(" " * len(line.text) if _is_formula(line) else line.text for line in document.lines)
     hidden = APPARATUS.sub(lambda match: " " * len(match[0]), text)
     numbers = [(match.start(), match[0]) for match in NUMBER.finditer(hidden)]
     for index, (at, old) in enumerate(numbers):
@@ -37,6 +39,10 @@ def mutations(text):
         yield Mutation("drop", [(at, old, "")])
         end = at + len(old) + text.startswith("%", at + len(old))
         yield Mutation("typed", [(end, "", " (or 7.319)")])
+
+
+def _is_formula(line):
+    return isinstance(line, Paragraph) and line.kind == "formula"
 
 
 def value(number):

@@ -98,7 +98,7 @@ def total_verdicts(grid: Grid) -> Iterator[Verdict]:
 
 
 def _unnamed(columns: list[Series], index: int) -> list[Verdict]:
-    """A column that is the difference or the sum of the two before it, whatever its head says. Many rows must show it."""
+    """A column that many rows show to be the difference or the sum of the two before it, whatever its head says."""
     for rule in (_DIFFERENCE, _TOTAL):
         verdicts = list(_verdicts(columns[index], columns[index - 2 : index], rule))
         fitting = [verdict for verdict in verdicts if verdict.holds()]

@@ -49,7 +49,7 @@ def _without_line_numbers(source: str) -> str:
 def _is_row(line: str) -> bool:
     if re.fullmatch(r"\s+[(\[][^a-z]*", line):
         return True
-    cells = re.split(r"[|\t]", line.strip().strip("|"))
+    cells = re.split(r"[|\t]", re.sub(r"^\||\|$", "", line.strip(" ")))
     cells = cells if len(cells) > 1 else _PIECE.findall(line)
     return len(cells) > 1 and max(len(cell.strip()) for cell in cells[1:]) < 40
 
