@@ -72,4 +72,6 @@ with tempfile.TemporaryDirectory() as scratch:
     print(f"{dict(verdicts)}, of {len(wanted)} cells that these data give")
     audit = evenhand.audit(paper, candidates, claims=sheet, **first)
     print(audit.counts)
+    for finding in audit.failures:
+        print("  ", finding.key, finding.printed, finding.computed)
     print("differing:", Counter(finding.key.rpartition("/")[2] for finding in audit.failures))

@@ -105,6 +105,12 @@ CLAUSES = "0.53 points higher in credit (−0.26 to 0.81) and 0.37 points lower 
         ),
         ("effects", CLAUSES, "0.53 points higher in hiring (−0.26 to 0.81) and 0.37 points lower in credit", "fails"),
         ("effects", "ratings were 0.53 points higher", "scores came out 0.53 points lower", "differing"),
+        (
+            "effects",
+            CLAUSES,
+            "−0.26 points higher in credit (0.53 to 0.81) and 0.37 marks lower in hiring",
+            "differing",
+        ),
         ("effects", "−0.26", "0.26", "differing"),
         ("sample", PRINTED["sample"], "In all, the data from 17,280 models hold 18 ratings.", "differing"),
         ("share", "<0.001", "< 0.0001", "differing"),

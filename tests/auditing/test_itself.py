@@ -59,6 +59,12 @@ CASES = [
     ("Term  Estimate  SE  z\nMan  ref  ref  ref\nWoman  0.50  0.20  {}\n", "2.50", "4.50"),
     ("They were related (r = .30, n = 50, p = {}).", ".034", ".004"),
     ("Site  Mean  Min  Max\nOak  {}  1.0  9.0\n", "4.5", "14.5"),
+    ("Site  Median  IQR  Range\nOak  {}  2.0–6.0  1.0–9.0\n", "4.5", "7.5"),
+    ("Site  Min  25p  Median\n  (1)  (2)  (3)\nOak  1.0  2.0  {}\n".replace("  ", "\t"), "4.5", "1.5"),
+    ("Measure  Age\nMean  {}\nSD  2.5\nMin  1.0\nMax  9.0\n", "4.5", "14.5"),
+    ("Group  Treated (n = 80)\nMen, % (n)  75.0 (60)\nWomen, % (n)  {} (20)\n", "25.0", "35.0"),
+    ("F = 4.50, df1 = 2, df2 = 120, p-value = {}", ".013", ".13"),
+    ("It\u00a0held,\u00a0t(28)\u00a0=\u00a02.20,\u00a0p\u00a0=\u00a0{}.", ".036", ".36"),
     ("Site  Q1  Median  Q3\nOak  2.0  {}  6.0\n", "4.5", "1.5"),
 ]
 #: These would fit an interval or a test of another kind than the usual one.
@@ -94,6 +100,32 @@ GUESSES = [
         "Scores were {}, 71.25 and 80.44.\n\nModel  A  B  C\nOak  63.17  71.25  80.44\nElm  60.21  70.6  65.4\n",
         "63.17",
         "63.71",
+    ),
+    ("We saw 164 patients.\n\nSome had a rash ({}, n = 69).", "42.07%", "42.70%"),
+    (
+        "Trait  Drug (n = 200)  Placebo (n = 400)\nTall  50 (25.0)  100 (25.0)\nOld  30 (15.0)  44 (11.0)\n"
+        "Ill  21 (10.5)  60 (15.0)\nSmokes, %  40 ({})  80 (20.0)\n",
+        "20.0",
+        "30.0",
+    ),
+    (
+        "Table 1 has {} for nurses, 47.3% for cooks.\n\nTable 1. Rates\n\nJob  Rate\nWard  28.4%\nCanteen  47.3%\n",
+        "28.4%",
+        "24.8%",
+    ),
+    # By hand, each d is the gap over 2.
+    (
+        "".join(f"A (M = {d}.{d}, SD = 2.0) led B (M = {d}.0, SD = 2.0), d = 0.{5 * d}.\n\n" for d in (2, 4, 6, 8))
+        + "A (M = 6.0, SD = 2.0) led B (M = 5.0, SD = 2.0), d = {}.",
+        "0.50",
+        "0.80",
+    ),
+    # In R, chisq.test without correction gives .149, .0038, 1 and .071 for the counts; 2 * pt(-2.357, 198) is .019.
+    (
+        "Trait  Drug (n = 100)  Placebo (n = 100)  p\nA  45 (45)  35 (35)  .15\nB  50 (50)  30 (30)  .004\n"
+        "C  20 (20)  20 (20)  1.00\nD  15 (15)  7 (7)  .07\nAge  51.0 (3.0)  50.0 (3.0)  {}\n",
+        ".019",
+        ".91",
     ),
     ("Turnout was 61.5% here and 55.0% there, {} percentage points apart from it.", "6.5", "5.6"),
     (

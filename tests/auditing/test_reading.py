@@ -144,6 +144,49 @@ def test_a_pdfs_table_keeps_its_blank_cells_whichever_way_it_is_set(tmp_path, is
     assert (finding.printed, str(finding.place)) == ("4.50", "page 1, table #1, row 3, column 4")
 
 
+def pdf_with_signs(path, text, signs):
+    """A PDF whose font draws each of `signs` at the code of another character, and calls it that character."""
+    drawn = " ".join(f"{ord(code)} /{name}" for code, name in signs.items())
+    called = " ".join(f"<{ord(code):02x}> <{ord(code):04x}>" for code in signs)
+    shown = "".join(f"/{'S' if index % 2 else 'T'} 10 Tf ({part}) Tj " for index, part in enumerate(text.split("|")))
+    streams = (f"BT 50 700 Td {shown}ET", f"begincmap {len(signs)} beginbfchar {called} endbfchar endcmap")
+    font = "/Type /Font /Subtype /Type1 /BaseFont /Times-Roman"
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Contents 6 0 R"
+        " /Resources << /Font << /T 4 0 R /S 5 0 R >> >> >>",
+        f"<< {font} >>",
+        f"<< {font} /Encoding << /Differences [{drawn}] >> /ToUnicode 7 0 R >>",
+        *(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream" for stream in streams),
+    ]
+    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
+    path.write_bytes(f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF".encode())
+    return path
+
+
+def test_a_publishers_symbol_font_is_read_by_what_it_draws(tmp_path):
+    signs = {"5": "equal", ",": "less", ":": "period"}
+    path = pdf_with_signs(tmp_path / "p.pdf", "As follows: F(1,49) |5| 8|:|45, p |,| .05", signs)
+    assert read_document(path).text == "As follows: F(1,49) = 8.45, p < .05"
+
+
+def test_a_sentence_runs_on_from_one_column_of_a_pdf_to_the_next(tmp_path):
+    left = ["We asked two groups of people to rate", "the same faces and they differed, t(28) ="]
+    right = ["1.00, p = .001, as we had hoped for", "when we planned this study in spring."]
+    page = Figure(figsize=(8, 8))
+    for across, lines in ((0.05, left), (0.55, right)):
+        for index, line in enumerate(lines):
+            page.text(across, (0.2 if lines is left else 0.9) - 0.02 * index, line)
+    page.savefig(tmp_path / "p.pdf")
+    assert [finding.printed for finding in eh.audit(tmp_path / "p.pdf").failures] == [".001"]
+
+
+def test_a_caption_in_a_tables_first_row_names_it(tmp_path):
+    page = '<table><tr><td colspan="2">Table 2. Ages</td></tr><tr><td>Oak</td><td>1.5</td></tr></table>'
+    assert read_document(write(tmp_path, {"p.html": page})).tables[0].name == "2"
+
+
 def test_the_line_numbers_of_a_pdf_are_not_its_numbers(tmp_path):
     lines = ["We found that the two groups of people in the", "second of our studies differed, t(28) ="]
     lines += ["2.20, p = .036, which is what we had hoped for", "when we planned the study in the spring."]

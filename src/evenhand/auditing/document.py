@@ -133,6 +133,7 @@ class Document:
                 continue
             before = _paragraphs(self.blocks[max(0, index - 3) : index][::-1])
             after = _paragraphs(self.blocks[index + 1 : index + 1 + _MOST_NOTES])
+            table.caption = table.caption or _caption_within(table)
             for side in (before, after[:2]):
                 found = next((i for i, each in enumerate(side) if each not in taken and is_caption(each)), None)
                 if found is not None and not table.caption:
@@ -148,6 +149,12 @@ class Document:
 def tidy(text: str) -> str:
     """On one line, with single spaces. The narrow spaces that group digits stay."""
     return re.sub(r"[ \t\r\n\f\v\u00a0\u2002\u2003\u2028\u2029]+", " ", text.replace("\u200b", "")).strip(" ")
+
+
+def _caption_within(table: Table) -> str:
+    """Word's tables often hold their caption in a first row of one cell."""
+    texts = [cell.text for cell in table.rows[0].cells if cell.text]
+    return texts[0] if len(texts) == 1 and is_caption(Paragraph(texts[0])) else ""
 
 
 def _paragraphs(blocks: list[Block]) -> list[Paragraph]:

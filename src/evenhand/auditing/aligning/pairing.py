@@ -7,7 +7,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from evenhand.auditing.aligning.passages import Passage, Slot
+from evenhand.auditing.aligning.passages import WINDOW, Passage, Slot
 
 #: The likeness of two passages, from 0 to 1, at which they can be one anywhere in the document.
 ALIKE = 0.3
@@ -15,6 +15,8 @@ ALIKE = 0.3
 SWAP_MARGIN = 0.5
 #: In characters: how far outside the gap between its unedited neighbours a passage may stand.
 _NEAR = 300
+#: How many tokens on each side of two numbers must be unchanged, for their places to be the same.
+_FRAME = 2
 #: These keep the time linear: how many passages are tried for each, how many may hold a word that is to count,
 #: and how far a number may move among those of its passage.
 _MOST_ALIKE, _MOST_HOLDERS, _BAND = 12, 200, 16
@@ -74,6 +76,8 @@ class Pairing:
                     continue
                 if _is_run(first, second):
                     is_swapped = _is_reversed(one, other, first, second)
+                elif _is_in_place(one, other, second, first):
+                    is_swapped = True
                 else:
                     kept = self._fit(one, first) + self._fit(other, second)
                     is_swapped = self._fit(one, second) + self._fit(other, first) > kept + SWAP_MARGIN
@@ -109,6 +113,19 @@ def _likenesses(ours: list[Passage], theirs: list[Passage]) -> dict[Passage, dic
 def _is_run(a: Slot, b: Slot) -> bool:
     between = a.passage.tokens[min(a.index, b.index) : max(a.index, b.index)]
     return a.passage is b.passage and all(token.number or token.key == "and" for token in between)
+
+
+def _is_in_place(one: Slot, other: Slot, at_one: Slot, at_other: Slot) -> bool:
+    """Whether two numbers of the document stand, word for word, where two expected ones did."""
+
+    def frame(a: Slot, b: Slot) -> list[str]:
+        low, high = sorted((a.index, b.index))
+        return [token.mask for token in a.passage.tokens[max(0, low - _FRAME) : high + _FRAME + 1]]
+
+    if one.passage is not other.passage or at_one.passage is not at_other.passage:
+        return False
+    gap = other.index - one.index
+    return gap == at_other.index - at_one.index and abs(gap) <= WINDOW and frame(one, other) == frame(at_one, at_other)
 
 
 def _is_reversed(one: Slot, other: Slot, first: Slot, second: Slot) -> bool:

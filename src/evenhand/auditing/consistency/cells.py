@@ -94,7 +94,7 @@ def _across(line: Line, grid: Grid) -> Iterator[Statement]:
             statement.measure = _measure(entry, line, grid)
             if match["rest"]:
                 _attach(statement, entry, "")
-            statement.stars = entry.stars
+            statement.stars, statement.is_marked = entry.stars, entry.is_marked
             if statement.measure in ("partial eta", "eta", "d") and len(own) > 1 and own[-2].test:
                 own[-2].sizes.append(statement)
         elif not role and own and entry.shape[0] in "([":
@@ -146,6 +146,7 @@ def _owner(own: list[Statement], role: str, entry: Entry) -> Statement | None:
 
 def _attach(statement: Statement, entry: Entry, role: str) -> None:
     statement.stars = max(statement.stars, entry.stars)
+    statement.is_marked = statement.is_marked or entry.is_marked
     numbers = entry.numbers
     if role in _TESTS:
         stated = entry.heads[-1].numbers if entry.heads and "(" in entry.heads[-1].shape else []

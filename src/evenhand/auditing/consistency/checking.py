@@ -13,10 +13,11 @@ from evenhand.auditing.consistency.changes import change_verdicts
 from evenhand.auditing.consistency.citing import Tables
 from evenhand.auditing.consistency.conventions import settle
 from evenhand.auditing.consistency.correlations import correlation_verdicts
-from evenhand.auditing.consistency.counts import count_verdicts
+from evenhand.auditing.consistency.counts import count_verdicts, sample_sizes
 from evenhand.auditing.consistency.effect_sizes import effect_size_verdicts, model_fit_verdicts
 from evenhand.auditing.consistency.errors import error_verdicts
 from evenhand.auditing.consistency.grid import Grid, grids
+from evenhand.auditing.consistency.groups import group_verdicts_in_prose, group_verdicts_in_table
 from evenhand.auditing.consistency.impossible import impossible_in_prose, impossible_in_table, impossible_parts
 from evenhand.auditing.consistency.intervals import interval_verdicts
 from evenhand.auditing.consistency.p_values import p_value_verdicts
@@ -35,6 +36,7 @@ from evenhand.auditing.consistency.wholes import breakdown_verdicts, whole_verdi
 from evenhand.auditing.consistency.wording import Wording
 from evenhand.auditing.document import Document, Unread
 from evenhand.auditing.findings import Finding, Status
+from evenhand.auditing.numbers import Printed
 from evenhand.auditing.text import Sentence, read_sentences
 
 #: Of several things that checks say of one number, the first of these is reported.
@@ -49,6 +51,7 @@ class Contents(NamedTuple):
     in_prose: dict[Sentence, list[Statement]]
     in_tables: dict[Grid, list[Statement]]
     legends: dict[Grid, Legend]
+    sizes: list[Printed]
 
     @property
     def statements(self) -> list[Statement]:
@@ -61,7 +64,7 @@ def read_contents(document: Document) -> Contents:
     in_tables = {grid: list(table_statements(grid)) for grid in grids(document, sentences)}
     elsewhere = next(filter(None, (stated_levels(table.notes) for table in document.tables)), {})
     legends = {grid: settle(grid.table, statements, elsewhere) for grid, statements in in_tables.items()}
-    return Contents(sentences, in_prose, in_tables, legends)
+    return Contents(sentences, in_prose, in_tables, legends, sample_sizes(sentences))
 
 
 def _in_prose(sentence: Sentence) -> list[Statement]:
@@ -125,6 +128,7 @@ def _verdicts(contents: Contents, wording: Wording) -> Iterator[Verdict]:
         yield from share_verdicts(grid)
         yield from total_verdicts(grid)
         yield from ratio_verdicts(grid)
+        yield from group_verdicts_in_table(grid)
         yield from correlation_verdicts(grid)
         yield from quantiles_in_table(grid)
         yield from whole_verdicts(grid)
@@ -141,11 +145,12 @@ def _of_paragraph(
     for index, sentence in enumerate(sentences):
         statements = contents.in_prose.get(sentence, [])
         if sentence.numbers:
-            yield from count_verdicts(sentence, sentences[max(0, index - _EARLIER) : index])
+            yield from count_verdicts(sentence, sentences[max(0, index - _EARLIER) : index], contents.sizes)
             yield from impossible_in_prose(sentence)
         if sentence.numbers and not sentence.is_row:
             yield from arithmetic_verdicts(sentence, statements)
             yield from change_verdicts(sentence)
+            yield from group_verdicts_in_prose(sentence, statements)
             yield from quantiles_in_prose(sentence)
             yield from significance_verdicts(sentence, statements, wording)
             for statement in statements:

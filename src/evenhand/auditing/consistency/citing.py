@@ -25,8 +25,11 @@ class Tables:
     def __init__(self, grids: Sequence[Grid]) -> None:
         self._cells: dict[str, list[tuple[Printed, set[str]]]] = defaultdict(list)
         self._rows: dict[tuple[float, int], list[tuple[Printed, ...]]] = defaultdict(list)
+        self._columns: dict[Printed, list[Printed]] = {}
         are_named = any(grid.table.name for grid in grids)
         for number, grid in enumerate(grids, 1):
+            for column in (list(series.values()) for series in grid.columns if len(series) <= _MOST_IN_ROW):
+                self._columns |= dict.fromkeys(column, column)
             for line in grid.lines:
                 label = content_words(line.stub)
                 cells = [(n, label) for entry in line.values.values() for n in entry.numbers]
@@ -42,6 +45,13 @@ class Tables:
         rows = [self._rows.get((abs(each.value), each.digits), []) for each in others if each.digits]
         pointed = Counter(holders[0] for holders in rows if len(holders) == 1)
         return [cell for row, count in pointed.items() if count >= least and len(row) <= _MOST_IN_ROW for cell in row]
+
+    def _in_column(self, number: Printed, sentence: Sentence, cells: list[Printed]) -> list[Printed]:
+        """The short columns of the cited tables that hold another of the sentence's long numbers."""
+        others = {
+            abs(n.value) for n in sentence.numbers[:_MOST_NUMBERS] if n is not number and n.figures > 2 and n.digits
+        }
+        return [each for cell in cells if abs(cell.value) in others for each in self._columns.get(cell, ())]
 
     def cited_by(self, sentence: Sentence) -> list[str]:
         names = (name for match in _CITATION.finditer(sentence.text) for name in match.groups() if name)
@@ -67,11 +77,13 @@ class Tables:
             cell = next((cell for cell in same if cell in named), same[0] if names and number.figures > 2 else None)
             if cell and (names or number.figures > 2):
                 yield Verdict(_OF_TABLE, number, (), as_in(number, cell))
-        elif (number.digits or number.figures > 2) and abs(number.value) not in self._values:
+        elif (number.digits or number.figures > 2) and (is_own or abs(number.value) not in self._values):
+            if is_own:
+                named += self._in_column(number, statement.sentence, [cell for cell, _ in cells])
             slips = [cell for cell in named if is_slip(number, cell)]
             is_placed = any(is_slip(number, cell) for cell in beside)
             if slips and (is_own or is_placed or (names and number.figures > 2) or number.figures > 3):
-                note = f"The table has {slips[0].text} in the row that the sentence names, and nowhere this number."
+                note = f"The table has {slips[0].text} where the sentence points, and nowhere this number."
                 yield Verdict(_OF_TABLE, number, (), as_in(number, slips[0]), note, failure="doubtful")
 
 

@@ -1,5 +1,6 @@
 """A table's convention, from its notes and its rows: what brackets hold, what stars mean and which null is tested."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -42,10 +43,17 @@ def settle(table: Table, statements: Sequence[Statement], elsewhere: dict[int, f
         is_second = any(statement.error or statement.test for statement in having)
         roles = [said.get(opening, "p" if is_second else "error"), *(() if is_second else ("error", "t", "p"))]
 
-        def misfits(role: str, having: list[Statement] = having[:_SAMPLE], opening: str = opening) -> float:
+        def misfits(
+            role: str, having: list[Statement] = having[:_SAMPLE], opening: str = opening, usual: str = roles[0]
+        ) -> float:
             read = [_with_role(replace(statement), opening, role) for statement in having]
             # A number above one is no p-value, and would escape the check as one.
             impossible = sum(role == "p" and not statement.p for statement in read)
+            # Rows without stars fit any small number, so only starred ones can speak for an unusual reading.
+            starred = [statement for statement in read if statement.stars]
+            is_shown = any(v.holds() for legend in legends for v in star_verdicts(starred, legend))
+            if starred and not is_shown and role != usual:
+                return math.inf
             return impossible + min(_misfits(star_verdicts(read, legend)) for legend in legends)
 
         role = _best(roles, misfits) if having else ""

@@ -1,7 +1,10 @@
 """A sentence's counts against their percentages and their total."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from evenhand.auditing.consistency.relations import Verdict, percentage, total, within
 from evenhand.auditing.numbers import Printed
@@ -16,9 +19,10 @@ _WITH_WHOLE = [
     pattern(r"(?P<part>#)(?: [\w-]+){0,2}~[(\[](?P<share>#)[)\]](?P<between>) (?:out )?of (?:the |all )?(?P<whole>#)"),
 ]
 _WITHOUT_WHOLE = [
-    pattern(r"(?<![/#])(?<!of )(?P<part>#)(?: [\w-]+){0,3}~[(\[](?P<share>#)(?=[)\];,])"),
+    pattern(r"(?<![/#])(?<!#[–-])(?<!of )(?P<part>#)(?: [\w-]+){0,3}~[(\[](?P<share>#)(?=[)\];,])"),
     pattern(r"(?P<share>#)(?: [\w-]+){0,4}~[(\[][nN]~=~(?P<part>#)[)\]]"),
     pattern(r"\b[nN]~=~(?P<part>#)[,;]~(?P<share>#)(?=[)\];,])"),
+    pattern(r"(?<=[(\[])(?P<share>#)[,;]~[nN]~=~(?P<part>#)(?=[)\];,])"),
 ]
 _OF_WHOLE = pattern(r"(?:^|[,;] )(?:[Oo]f|[Aa]mong|[Oo]ut of) (?:the |all |these |a total of )?(?P<whole>#)")
 _CHANGE = re.compile(r"(?i)\b(by|increas\w+|decreas\w+|gain\w*|rose|fell|improv\w+|weighted|adjusted)\b")
@@ -27,12 +31,24 @@ _ITEM = r"(?:#(?: (?!and\b|of\b|per\b|each\b)[^\W\d][\w-]*){1,4}|(?:[\w-]+[,:]? 
 _BREAKDOWN = pattern(
     rf"(?<!#[–-])#(?: [\w-]+){{1,4}}(?: \(|: ){_ITEM}(?:(?:[,;] |,? and ){_ITEM}){{1,9}}+(?=[);.]|, [A-Za-z]|$)"
 )
-#: How many of the counts before a percentage may be its total.
-_MOST_WHOLES = 12
+_SIZE = pattern(
+    r"\b[nN]~=~(?P<named>#)|(?P<counted>#)(?: [\w-]+)? (?:p(?:atient|articipant|erson)s|respondents|subjects|people"
+    r"|individuals|adults|children|students|(?:wo)?men|cases|households|studies|trials|samples)\b"
+)
+#: How many of the counts before a percentage, and of the document's sample sizes, may be its total.
+_MOST_WHOLES, _MOST_SIZES = 12, 30
 
 
-def count_verdicts(sentence: Sentence, earlier: Sequence[Sentence]) -> Iterator[Verdict]:
-    """`earlier` are the paragraph's last sentences before this one."""
+def sample_sizes(sentences: Sequence[Sentence]) -> list[Printed]:
+    """The counts that a document most often gives as sizes, as in "n = 80" or "80 patients"."""
+    sizes = [s.slots[match.start(match.lastgroup or 0)] for s in sentences for match in _SIZE.finditer(s.shape)]
+    by_value = {size.value: size for size in sizes[::-1] if size.is_count and size.value >= 10}
+    counts = Counter(size.value for size in sizes if size.value in by_value)
+    return [by_value[value] for value, _ in counts.most_common(_MOST_SIZES)]
+
+
+def count_verdicts(sentence: Sentence, earlier: Sequence[Sentence], sizes: Sequence[Printed]) -> Iterator[Verdict]:
+    """`earlier` are the paragraph's last sentences before this one, and `sizes` the document's sample sizes."""
     seen: set[Printed] = set()
     for match in (match for found in _WITH_WHOLE for match in found.finditer(sentence.shape)):
         part, whole, share = (sentence.slots[match.start(name)] for name in ("part", "whole", "share"))
@@ -44,11 +60,13 @@ def count_verdicts(sentence: Sentence, earlier: Sequence[Sentence]) -> Iterator[
             # After several words, the percentage may be of something else.
             yield verdict._replace(failure="doubtful") if len(match["between"].split()) > 3 else verdict
     if not sentence.is_row:
-        yield from _with_unsaid_whole(sentence, earlier, seen)
+        yield from _with_unsaid_whole(sentence, earlier, sizes, seen)
         yield from _breakdowns(sentence)
 
 
-def _with_unsaid_whole(sentence: Sentence, earlier: Sequence[Sentence], seen: set[Printed]) -> Iterator[Verdict]:
+def _with_unsaid_whole(
+    sentence: Sentence, earlier: Sequence[Sentence], sizes: Sequence[Printed], seen: set[Printed]
+) -> Iterator[Verdict]:
     pairs = {}
     for match in (match for found in _WITHOUT_WHOLE for match in found.finditer(sentence.shape)):
         part, share = (sentence.slots[match.start(name)] for name in ("part", "share"))
@@ -62,25 +80,47 @@ def _with_unsaid_whole(sentence: Sentence, earlier: Sequence[Sentence], seen: se
     named = sentence.slots[stated.start("whole")] if stated else None
     # The counts of one list may also add up to their total.
     summed = Printed("their sum", sum(part.value for part in pairs.values()), 1, -1)
-    candidates = [*wholes[::-1], *([summed] if len(pairs) > 1 and summed.value else [])]
+    near = [*wholes[::-1], *([summed] if len(pairs) > 1 and summed.value else [])]
 
     def fitting(whole: Printed) -> int:
         return sum(percentage(share, part, whole).holds() for share, part in pairs.items())
 
-    best = max(candidates, key=lambda whole: (fitting(whole), whole == named), default=None)
+    # A short percentage would fit one of a document's many sizes by chance.
+    far = sizes if all(share.figures > 2 for share in pairs) else []
+    best = max((*near, *far), key=lambda whole: (fitting(whole), whole == named), default=None)
     if best is None or not fitting(best):
         best = named if named and named.is_count and named.value else None
-    for share, part in pairs.items() if best and named not in pairs.values() else ():
-        assert best is not None
-        own = next((whole for whole in (best, *wholes[::-1]) if percentage(share, part, whole).holds()), best)
-        verdict = percentage(share, part, own)._replace(
-            inputs=(part,), note=f"It is taken as a share of {own.value:g}."
-        )
-        is_supported = best == named or fitting(best) >= 2
-        if verdict.holds() and (is_supported or share.figures > 1):
-            yield verdict
-        elif is_supported:
-            yield verdict._replace(failure="doubtful")
+    is_supported = best is not None and (best == named or fitting(best) >= 2)
+    for share, part in pairs.items() if named not in pairs.values() else ():
+        candidates = [*([best] if best else []), *near, *far]
+        own = next((whole for whole in candidates if percentage(share, part, whole).holds()), None)
+        if own and (is_supported or share.figures > 1):
+            yield _share_of(share, part, own)
+        elif best and not own and is_supported:
+            yield _share_of(share, part, best)._replace(failure="doubtful")
+        elif not own and far and part.value >= 10:
+            yield _of_no_size(share, part, best or min(candidates, key=_distance(share, part), default=part))
+
+
+def _share_of(share: Printed, part: Printed, whole: Printed) -> Verdict:
+    return percentage(share, part, whole)._replace(inputs=(part,), note=f"It is taken as a share of {whole.value:g}.")
+
+
+def _distance(share: Printed, part: Printed) -> Callable[[Printed], float]:
+    return lambda whole: abs(100 * part.value / whole.value - share.value)
+
+
+def _of_no_size(share: Printed, part: Printed, likeliest: Printed) -> Verdict:
+    """No stated size fits. That is a doubt if no whole number could, or if the document's other shares have theirs."""
+    implied = 100 * part.value / share.value
+    wholes = (replace(part, value=whole) for whole in (math.floor(implied), math.ceil(implied)))
+    is_possible = any(percentage(share, part, whole).holds(cut=True) for whole in wholes)
+    verdict = _share_of(share, part, likeliest)
+    if not is_possible:
+        return verdict._replace(failure="doubtful", note=f"No total makes {part.text} this share.")
+    # Missing values would leave a total a little below a stated one.
+    may_lack = 0.9 * likeliest.value < implied < likeliest.value
+    return verdict._replace(failure="unchecked", if_borne_out=None if may_lack else "doubtful")
 
 
 def _breakdowns(sentence: Sentence) -> Iterator[Verdict]:

@@ -40,6 +40,10 @@ class Entry:
     def stars(self) -> int:
         return count_stars(self.text)
 
+    @property
+    def is_marked(self) -> bool:
+        return bool(re.search(r"[\d)\]] ?[+†](?!\d)", self.text))
+
 
 @dataclass(eq=False)
 class Line:
@@ -102,7 +106,9 @@ def _lines(rows: list[Sentence]) -> Iterator[Line]:
         if is_head:
             heads = dict(heads) if follows_head or not has_data else {}
             for entry, span in zip(entries, spans, strict=True):
-                for column in range(entry.column, entry.column + span) if entry.text else ():
+                # A column's number says nothing, and would hide the head above it.
+                is_name = entry.text and not _COLUMN_NUMBER.fullmatch(entry.text)
+                for column in range(entry.column, entry.column + span) if is_name else ():
                     heads[column] = [*heads.get(column, [])[-5:], entry]
         else:
             section = section if values else stub

@@ -141,6 +141,7 @@ def _centred(s: Statement, wording: Wording) -> Verdict:
         )
     # The intervals of shares, medians and other bounded quantities are seldom symmetric.
     is_known = s.measure in ("ratio", "effect", "d", "r") or s.error or low.value < 0
+    is_known = is_known and not re.search(r"(?i)\bmedian\b", s.stub)
     is_bounded = estimate.percent or bool(_LOPSIDED.search(s.words))
     if_borne_out: Status | None = "doubtful" if is_known or s.table or not is_bounded else None
     return Verdict(

@@ -103,6 +103,8 @@ def _verdict(
         readings.append(Reading(lambda cut: halved(cut)[:1], "differing", "It would agree as a one-sided test."))
     else:
         readings.append(Reading(halved, "doubtful", "It agrees only as a one-sided test."))
+    if one_sided in ("clause", "nearby") and not has_sides:
+        readings.append(Reading(anything, "doubtful", "It fits only as a test of equivalence."))
     if adjusted in ("nearby", "document"):
         readings.append(Reading(lambda cut: [(tail(cut)[0], 1.0)], "doubtful", "It fits only as an adjusted p-value."))
     if resampled in (("clause", "nearby") if s.test else ("nearby", "document")):

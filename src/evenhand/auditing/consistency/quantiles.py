@@ -3,9 +3,10 @@
 import itertools
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
-from evenhand.auditing.consistency.grid import Entry, Grid, Line
+from evenhand.auditing.consistency.grid import Entry, Grid
 from evenhand.auditing.consistency.relations import Verdict
 from evenhand.auditing.numbers import Printed
 from evenhand.auditing.text import Sentence, pattern
@@ -20,15 +21,21 @@ _IN_CELL = pattern(rf"#~[(\[]~(?:#[,;] )?{_ENDS}~[)\]]")
 _NAMES_SPREAD = re.compile(r"(?i)\b(?:iqr|range|min\w*\W{1,4}max\w*|q1|(?:inter-?)?quartiles?)\b")
 _NAMES_SUMMARY = re.compile(r"(?i)\b(?:min|max|minimum|maximum|median|mdn|pctl)\b")
 _NAMES_OTHER = re.compile(r"\bCIs?\b|(?i:confidence|credible)")
-#: The heads of a table of descriptive statistics, each with its percentile. A mean has none.
-_HEADS = {
-    r"min(?:imum|\.)?": 0.0,
-    r"q1|1st qu\w*\.?|lower quartile": 25.0,
-    r"median|mdn": 50.0,
-    r"q3|3rd qu\w*\.?|upper quartile": 75.0,
-    r"max(?:imum|\.)?": 100.0,
+_NAMES_ASIDE = re.compile(r"(?i)(?:n|obs\w*|s\.?[de]|st\w*\.? ?(?:dev|err)\w*|var\w*|skew\w*|kurt\w*|iqr|range|mode)\b")
+#: The labels of descriptive statistics, each with the percentiles that its cell holds.
+_HEADS: dict[str, tuple[float, ...]] = {
+    r"min(?:imum|\.)?": (0,),
+    r"q1|1st qu\w*\.?|lower quartile": (25,),
+    r"median|mdn": (50,),
+    r"q3|3rd qu\w*\.?|upper quartile": (75,),
+    r"max(?:imum|\.)?": (100,),
+    r"iqr|q1\W{1,3}q3": (25, 75),
+    r"range|min\w*\W{1,4}max\w*": (0, 100),
 }
-_PERCENTILE = re.compile(r"(?i)(?:p|pctl)[ (]?(\d\d?)\)?|(\d\d?)(?:%|(?:th|st)(?: p\w+\.?)?)")
+_PERCENTILE = re.compile(r"(?i)(?:p|pctl)[ (]?(\d\d?)\)?|(\d\d?)(?:%|p|(?:th|st)(?: p\w+\.?)?)")
+
+#: A variable's statistics by their percentiles. A mean has none.
+Summary = dict[float | None, Printed]
 
 
 def quantiles_in_prose(sentence: Sentence) -> Iterator[Verdict]:
@@ -46,34 +53,40 @@ def quantiles_in_table(grid: Grid) -> Iterator[Verdict]:
             if _IN_CELL.fullmatch(entry.shape) and _NAMES_SPREAD.search(words) and not _NAMES_OTHER.search(words):
                 verdict = _between(entry.numbers[0], *entry.numbers[-2:])
                 yield verdict._replace(failure="doubtful", if_borne_out="differing", scope=(grid.table, entry.column))
-        heads = " ".join(entry.head[-40:] for entry in line.values.values())
-        # Without such a word, heads such as "Q1" and "25%" may name groups or conditions.
-        for group in _summaries(line) if _NAMES_SUMMARY.search(heads) and "Q2" not in heads else ():
+    rows = [[(e.heads[-1].text, e) for e in line.values.values() if e.heads] for line in grid.main_lines]
+    columns: dict[int, list[tuple[str, Entry]]] = defaultdict(list)
+    for line in grid.main_lines:
+        for column, entry in line.values.items():
+            columns[column].append((line.stub, entry))
+    for labelled in (*rows, *columns.values()):
+        labels = " ".join(label[-40:] for label, _ in labelled)
+        # Without such a word, labels such as "Q1" and "25%" may name groups or conditions.
+        for group in _summaries(labelled) if _NAMES_SUMMARY.search(labels) and "Q2" not in labels else ():
             yield from (verdict._replace(scope=(grid.table, None)) for verdict in _in_order(group))
 
 
-def _summaries(line: Line) -> Iterator[dict[float | None, Printed]]:
-    """The statistics of one variable, by percentile. A head that comes again begins those of another group."""
-    group: dict[float | None, Printed] = {}
-    for entry in line.values.values():
-        is_mean = bool(entry.heads) and entry.heads[-1].text.lower() in ("mean", "average")
-        percentile = _percentile(entry)
-        if len(entry.numbers) == 1 and (is_mean or percentile is not None):
-            if percentile in group:
-                yield group
-                group = {}
-            group[percentile] = entry.numbers[0]
+def _summaries(labelled: list[tuple[str, Entry]]) -> Iterator[Summary]:
+    """The statistics of one variable. A label that comes again, or another label between, begins another's."""
+    group: Summary = {}
+    for label, entry in labelled:
+        own = _statistics(label[:40].strip(), entry.numbers)
+        if group.keys() & own.keys() or not (own or _NAMES_ASIDE.match(label)):
+            yield group
+            group = {}
+        group |= own
     yield group
 
 
-def _percentile(entry: Entry) -> float | None:
-    head = entry.heads[-1].text[:40] if entry.heads else ""
-    if named := _PERCENTILE.fullmatch(head):
-        return float(named[1] or named[2])
-    return next((value for name, value in _HEADS.items() if re.fullmatch(name, head, re.I)), None)
+def _statistics(label: str, numbers: list[Printed]) -> Summary:
+    if re.fullmatch(r"(?i)(?:mean|average)(?: ?(?:\(|± ?)s\.?d\.?\)?)?", label):
+        return {None: numbers[0]}
+    if named := _PERCENTILE.fullmatch(label):
+        return {float(named[1] or named[2]): numbers[0]} if len(numbers) == 1 else {}
+    percentiles = next((own for name, own in _HEADS.items() if re.fullmatch(name, label, re.I)), ())
+    return dict(zip(percentiles, numbers, strict=True)) if len(percentiles) == len(numbers) else {}
 
 
-def _in_order(group: dict[float | None, Printed]) -> Iterator[Verdict]:
+def _in_order(group: Summary) -> Iterator[Verdict]:
     if None in group and 0 in group and 100 in group:
         yield _between(group[None], group[0], group[100])
     ranked = [group[percentile] for percentile in sorted(key for key in group if key is not None)]

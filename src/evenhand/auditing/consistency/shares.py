@@ -11,6 +11,7 @@ from evenhand.auditing.numbers import Printed
 from evenhand.auditing.text import pattern
 
 _COUNT_FIRST = pattern(r"#~(?:/~#~)?[(\[]~#~[)\]]")
+_PERCENT_FIRST = re.compile(r"% ?\((?:[nN]|[nN]o\.?)\)")
 _SIZE = re.compile(r"\b[nN] ?= ?(\d[\d, \u2009]*\d|\d)")
 _SIZE_ROW = re.compile(r"(?i)\W*(?:n|totals?|all|overall|observations|sample size|(?:no\.|number) of \w+)\b")
 _NOT_COUNTS = re.compile(r"(?i)\b(?:mean|median|average|sd|iqr|se|weighted)\b")
@@ -44,9 +45,18 @@ def share_verdicts(grid: Grid) -> Iterator[Verdict]:
     found = {share: v for column, own in columns.items() for share, v in _column(grid, column, own, by_row, rows)}
     for own in rows.values():
         verdicts = [found[share] for share in own if share in found]
+        are_near = [_may_lack_values(verdict) for verdict in verdicts]
         # A row in which no cell fits has totals of its own, or holds no counts.
         if len(verdicts) < 2 or any(verdict.holds(cut=True) for verdict in verdicts):
             yield from verdicts
+        elif are_near.count(False) == 1:
+            yield verdicts[are_near.index(False)]._replace(failure="doubtful")
+
+
+def _may_lack_values(verdict: Verdict) -> bool:
+    """Whether a percentage is only as much too high as a few missing values would make it."""
+    usual, _ = next(iter(verdict.allowed(False)))
+    return usual < verdict.subject.value < 1.1 * usual
 
 
 def _with_own_whole(entry: Entry, grid: Grid) -> Iterator[Verdict]:
@@ -59,7 +69,8 @@ def _with_own_whole(entry: Entry, grid: Grid) -> Iterator[Verdict]:
 def _share(line: Line, entry: Entry) -> _Share | None:
     beside = line.values.get(entry.column + 1)
     if len(entry.numbers) == 2 and _COUNT_FIRST.fullmatch(entry.shape):
-        count, percent = entry.numbers[::-1] if entry.numbers[0].percent else entry.numbers
+        is_reversed = entry.numbers[0].percent or _PERCENT_FIRST.search(f"{line.stub[:200]} {entry.head[:200]}")
+        count, percent = entry.numbers[::-1] if is_reversed else entry.numbers
     elif len(entry.numbers) == 1 and beside and len(beside.numbers) == 1 and _is_percent(beside):
         count, percent = entry.numbers[0], beside.numbers[0]
     else:
@@ -86,7 +97,7 @@ def _in_runs(shares: list[_Share]) -> Iterator[_Share]:
 def _column(
     grid: Grid, column: int, shares: list[_Share], by_row: set[_Share], rows: dict[Line, list[_Share]]
 ) -> Iterator[tuple[_Share, Verdict]]:
-    stated = _stated_wholes(grid, column, shares[0].entry)
+    stated = stated_wholes(grid, column, shares[0].entry)
     whole = _likeliest_whole(shares, stated)
     in_runs = set(_in_runs(shares))
     of_column = [share for share in shares if whole and share.fits(whole) and share.part.value]
@@ -109,7 +120,7 @@ def _column(
             yield share, _misfit(shares, index, whole, grid, whole in stated)
 
 
-def _stated_wholes(grid: Grid, column: int, entry: Entry) -> list[float]:
+def stated_wholes(grid: Grid, column: int, entry: Entry) -> list[float]:
     """The sizes in the column's heads, in its row of totals and in the caption."""
     texts = _SIZE.findall(entry.head[:400]) or _SIZE.findall(grid.table.caption[:1000])
     sizes = [float(re.sub(r"\D", "", text)) for text in texts]

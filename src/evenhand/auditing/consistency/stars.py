@@ -64,6 +64,8 @@ def stated_levels(text: str) -> dict[int, float]:
 def star_verdicts(statements: Sequence[Statement], legend: Legend) -> Iterator[Verdict]:
     """For the statements of one table."""
     starred = {statement.column for statement in statements if statement.stars}
+    # A mark that no cell has may have been lost in reading.
+    legend = legend if any(statement.is_marked for statement in statements) else legend._replace(weak=None)
     for s in statements if starred and legend.levels else ():
         subject = s.estimate or (s.test.value if s.test else None)
         source = _source(s, USUAL_DF)
@@ -95,9 +97,11 @@ def _source(s: Statement, unstated: Range) -> tuple[Printed, Tail] | None:
 def _verdict(s: Statement, subject: Printed, legend: Legend) -> Verdict:
     usual, with_few = _source(s, USUAL_DF), _source(s, FEW_DF)
     assert usual and with_few
-    weak = legend.weak if subject.text.endswith(("+", "†")) else None
+    weak = legend.weak if s.is_marked else None
     most = legend.levels.get(s.stars, weak or 1.0)
     least = max((level for count, level in legend.levels.items() if count > s.stars), default=0.0)
+    if legend.weak and not (s.stars or weak):
+        least = max(least, legend.weak)
     sides = 2 if legend.is_one_sided and not s.p else 1
 
     def fitting(tail: Tail, cut: bool, lowest: float = least, margin: float = 1.0) -> list[Range]:

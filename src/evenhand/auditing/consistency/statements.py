@@ -63,6 +63,8 @@ class Statement:
     stub: str = ""
     head: str = ""
     stars: int = 0
+    #: Whether a plus sign or a dagger follows it, which some tables use for a weak result.
+    is_marked: bool = False
     #: Numbers in brackets whose meaning the table's convention gives, by their opening bracket.
     bracketed: dict[str, Printed] = field(default_factory=dict)
     #: The value that its test is against.

@@ -12,7 +12,7 @@ from evenhand.auditing.document import UNKNOWN
 from evenhand.auditing.reading.symbols import from_symbol_font
 
 #: Symbol fonts keep signs at the codes of these characters.
-_SUSPECTS = set("1235,.¼þðÞ")
+_SUSPECTS = set("1235,.:;¼þðÞ")
 #: TeX's bitmap fonts name no characters, and keep their ligatures at these codes.
 _TEX_LIGATURES = dict(zip("\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
 #: A PDF that macOS saved names these of TeX's glyphs after the keys of a keyboard.
@@ -118,6 +118,9 @@ def _drawn(text: str, width: float, height: float, lift: float) -> str:
         return "="
     if text in ",." and 0.4 < width < 0.9 and 0.35 < height < 0.75 and lift > -0.12:
         return "<" if text == "," else ">"
+    # TeX's italic keeps its point and its comma at the codes of the colon and the semicolon.
+    if text in ":;" and 0 < height + lift < 0.2:
+        return "." if text == ":" else ","
     if text in "13þ" and width > 0.45 and abs(width - height) < 0.03 and (width > 0.55 or lift > 0.03):
         return "×" if text == "3" else "+"
     if text == "1" and width > 0.6 and width > 1.5 * height:

@@ -98,4 +98,5 @@ def _word(glyphs: list[Glyph], baseline: float, size: float) -> str:
     for level, run in itertools.groupby(glyphs, key=height):
         part = "".join(glyph.text for glyph in run)
         text += raised(part) if level > 0 else subscript(text, part) if level < 0 else part
-    return text
+    # Word for macOS sets three characters for one hyphen.
+    return text.replace("-\u00ad‐", "-")

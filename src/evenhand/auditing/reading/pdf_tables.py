@@ -87,6 +87,9 @@ def _opens_tight_cell(texts: list[str]) -> bool:
 
 
 def _are_cells(before: str, after: str, gap: float) -> bool:
+    # The ends of intervals may be set in columns of their own.
+    if (before == "to" or re.search(r"[(\[][-−]?[\d.]+,$", before)) and re.fullmatch(r"[-−]?[\d.]+[)\]]\W*", after):
+        return False
     if gap > _CELL_GAP or not is_numeric(after):
         return gap > _CELL_GAP
     if re.match(r"[(\[].*[)\]][*∗]*$", before) and after[0] == before[0]:

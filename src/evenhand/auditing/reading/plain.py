@@ -23,7 +23,7 @@ def read_plain(source: str) -> Document:
 
 
 def plain_blocks(source: str, first_line: int | None, kind: Kind) -> Iterator[Block]:
-    texts = _CONSOLE_PREFIX.sub("  ", source).split("\n")
+    texts = _CONSOLE_PREFIX.sub("  ", source).replace("\u00a0", " ").split("\n")
     lines = [(first_line and first_line + index, text) for index, text in enumerate(texts)]
     # A rule under a table's heads does not end the table, and an empty line does.
     lines = [(number, line) for number, line in lines if not line.strip() or not _RULE.fullmatch(line)]
