@@ -10,10 +10,12 @@ from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.text import SLOT, Sentence, pattern
 
 _DIFFERENCE = pattern(
-    r"(?i)(?:\b(?:difference|gap|increase|decrease|rise|fall|drop|change)(?: "
+    r"(?i)(?:\b(?:difference|gap|increase|decrease|rise|fall|drop|change|gain|improvement|reduction|margin)(?: "
     r"in [\w ]{1,20}?)?~(?:of|=|was|is|:|,)|Δ\w*~=)~(?P<value>#)"
     r"|(?P<before>#) (?:percentage )?points? (?:higher|lower|more|less|apart)"
+    r"|\bby (?P<by>#) (?:\w+ )?points?\b|\(\+(?P<signed>#)(?: ?(?:pp|points?))?\)"
 )
+_MAY_BE_RELATIVE = re.compile(r"(?i)gain|improvement|reduction|margin")
 _POINTS = pattern(r"#[ -](?:percentage[ -]points?|pp)\b")
 _SIDES = re.compile(r"(?i)\b(vs|versus|compared|against|than|from|and|while|whereas|but)\b")
 _NOT_PLAIN = re.compile(
@@ -60,7 +62,7 @@ def _differences(sentence: Sentence, statements: list[Statement]) -> Iterator[Ve
     stated = list(_DIFFERENCE.finditer(sentence.shape))
     if len(stated) != 1 or _NOT_PLAIN.search(sentence.text):
         return
-    printed = sentence.slots[stated[0].start("value" if stated[0]["value"] else "before")]
+    printed = sentence.slots[stated[0].start(stated[0].lastgroup or 0)]
     others = [s for s in statements if s.estimate and s.estimate != printed and not s.estimate.is_word]
     means = [s.estimate for s in others if s.estimate and (s.estimate.step < 1) == (printed.step < 1)]
     if len(means) != 2 or means[0].percent != means[1].percent or means[0].step != means[1].step:
@@ -76,7 +78,7 @@ def _differences(sentence: Sentence, statements: list[Statement]) -> Iterator[Ve
     )
     if not is_list and not first < printed.start < second and (_SIDES.search(between) or " to " in between):
         # Points "higher" may be an estimate from a model, beside two raw means.
-        is_sure = stated[0]["value"] and not printed.percent
+        is_sure = stated[0]["value"] and not printed.percent and not _MAY_BE_RELATIVE.match(stated[0][0])
         yield difference(printed, *means)._replace(failure="differing" if is_sure else "doubtful")
 
 

@@ -12,27 +12,31 @@ from evenhand.auditing.consistency.cells import table_statements
 from evenhand.auditing.consistency.changes import change_verdicts
 from evenhand.auditing.consistency.citing import Tables
 from evenhand.auditing.consistency.conventions import settle
+from evenhand.auditing.consistency.conversions import conversion_verdicts
 from evenhand.auditing.consistency.correlations import correlation_verdicts
 from evenhand.auditing.consistency.counts import count_verdicts, sample_sizes
 from evenhand.auditing.consistency.effect_sizes import effect_size_verdicts, model_fit_verdicts
 from evenhand.auditing.consistency.errors import error_verdicts
+from evenhand.auditing.consistency.exclusions import exclusion_verdicts
+from evenhand.auditing.consistency.gains import gain_verdicts
 from evenhand.auditing.consistency.grid import Grid, grids
 from evenhand.auditing.consistency.groups import group_verdicts_in_prose, group_verdicts_in_table
 from evenhand.auditing.consistency.impossible import impossible_in_prose, impossible_in_table, impossible_parts
 from evenhand.auditing.consistency.intervals import interval_verdicts
 from evenhand.auditing.consistency.p_values import p_value_verdicts
+from evenhand.auditing.consistency.pooling import pooling_verdicts
 from evenhand.auditing.consistency.prose import prose_statements
 from evenhand.auditing.consistency.quantiles import quantiles_in_prose, quantiles_in_table
 from evenhand.auditing.consistency.ratios import ratio_verdicts
 from evenhand.auditing.consistency.relations import Verdict
 from evenhand.auditing.consistency.repeats import repeat_verdicts, twin_verdicts
 from evenhand.auditing.consistency.shares import share_verdicts
-from evenhand.auditing.consistency.significance import significance_verdicts
+from evenhand.auditing.consistency.significance import level_verdicts, significance_verdicts
 from evenhand.auditing.consistency.stars import Legend, star_verdicts, stated_levels
 from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.consistency.totals import total_verdicts
 from evenhand.auditing.consistency.weighing import ALARMS, Outcome, weigh
-from evenhand.auditing.consistency.wholes import breakdown_verdicts, whole_verdicts
+from evenhand.auditing.consistency.wholes import breakdown_verdicts, listed_share_verdicts, whole_verdicts
 from evenhand.auditing.consistency.wording import Wording
 from evenhand.auditing.document import Document, Unread
 from evenhand.auditing.findings import Finding, Status
@@ -128,6 +132,8 @@ def _verdicts(contents: Contents, wording: Wording) -> Iterator[Verdict]:
         yield from share_verdicts(grid)
         yield from total_verdicts(grid)
         yield from ratio_verdicts(grid)
+        yield from pooling_verdicts(grid)
+        yield from gain_verdicts(grid)
         yield from group_verdicts_in_table(grid)
         yield from correlation_verdicts(grid)
         yield from quantiles_in_table(grid)
@@ -143,15 +149,19 @@ def _of_paragraph(
     citations = [tables.cited_by(sentence) for sentence in sentences]
     cited = list(dict.fromkeys(name for names in citations for name in names))
     for index, sentence in enumerate(sentences):
-        statements = contents.in_prose.get(sentence, [])
+        statements, earlier = contents.in_prose.get(sentence, []), sentences[max(0, index - _EARLIER) : index]
         if sentence.numbers:
-            yield from count_verdicts(sentence, sentences[max(0, index - _EARLIER) : index], contents.sizes)
+            yield from count_verdicts(sentence, earlier, contents.sizes)
             yield from impossible_in_prose(sentence)
         if sentence.numbers and not sentence.is_row:
             yield from arithmetic_verdicts(sentence, statements)
             yield from change_verdicts(sentence)
+            yield from conversion_verdicts(sentence)
+            yield from exclusion_verdicts(sentence, earlier)
+            yield from listed_share_verdicts(sentence)
             yield from group_verdicts_in_prose(sentence, statements)
             yield from quantiles_in_prose(sentence)
+            yield from level_verdicts(sentence, statements)
             yield from significance_verdicts(sentence, statements, wording)
             for statement in statements:
                 yield from tables.verdicts(statement, cited, bool(citations[index]))

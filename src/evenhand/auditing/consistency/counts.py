@@ -91,6 +91,15 @@ def _with_unsaid_whole(
     if best is None or not fitting(best):
         best = named if named and named.is_count and named.value else None
     is_supported = best is not None and (best == named or fitting(best) >= 2)
+    # Men and women together are the whole.
+    if (
+        len(pairs) == 2
+        and summed.value
+        and len(re.findall(_GENDER, sentence.text)) == 2
+        and fitting(summed)
+        and not is_supported
+    ):
+        best, is_supported = summed, True
     for share, part in pairs.items() if named not in pairs.values() else ():
         candidates = [*([best] if best else []), *near, *far]
         own = next((whole for whole in candidates if percentage(share, part, whole).holds()), None)

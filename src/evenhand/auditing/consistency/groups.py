@@ -12,6 +12,7 @@ from scipy import special
 from evenhand.auditing.consistency.cells import role_of
 from evenhand.auditing.consistency.distributions import NORMAL, two_sided
 from evenhand.auditing.consistency.grid import Entry, Grid, Line
+from evenhand.auditing.consistency.pooling import POOLED
 from evenhand.auditing.consistency.relations import Reading, Verdict, either_sign, over_corners, quotient, size
 from evenhand.auditing.consistency.shares import stated_wholes
 from evenhand.auditing.consistency.statements import Statement
@@ -20,20 +21,33 @@ from evenhand.auditing.text import Sentence, pattern
 
 _MEAN = pattern(r"\b(?:M\w{0,14}|[Mm]ean)~=~(?P<mean>#)(?: ?[\w%]{1,8})?~[,;(]~SD~=~(?P<deviation>#)")
 _SUMMARY = pattern(r"#~(?:\(~#~\)|±~#)")
-_POOLED = re.compile(r"(?i)\b(?:total|all|overall)\b")
+_COMPARED = re.compile(r"(?i)\b(?:(?P<up>higher|greater|larger)|lower|smaller)\b")
 _MOST_COLUMNS = 12
 
 
 def group_verdicts_in_prose(sentence: Sentence, statements: Sequence[Statement]) -> Iterator[Verdict]:
-    """Cohen's d against the two means and deviations before it."""
+    """Two means and their deviations, against the word that compares them and against Cohen's d."""
     groups = [
         (sentence.slots[m.start("mean")], sentence.slots[m.start("deviation")]) for m in _MEAN.finditer(sentence.shape)
     ]
     sizes = [s.estimate for s in statements if s.measure == "d" and s.estimate]
-    if len(groups) != 2 or len(sizes) != 1 or sizes[0].start < groups[1][0].start:
-        return
-    (one, first), (other, second) = groups
+    if len(groups) == 2:
+        yield from _direction(sentence, groups[0][0], groups[1][0])
+    if len(groups) == 2 and len(sizes) == 1 and sizes[0].start > groups[1][0].start:
+        yield _standardised(sizes[0], *groups[0], *groups[1])
 
+
+def _direction(sentence: Sentence, one: Printed, other: Printed) -> Iterator[Verdict]:
+    """In "A was higher (M = 5) than B (M = 4)". The right order does not check the means, so only a clash counts."""
+    words, between = list(_COMPARED.finditer(sentence.text)), sentence.between(one.end, other.start)
+    if len(words) == 1 and " than " in between and not re.search(r"(?i)\b(?:not?|neither)\b|n’t", sentence.text):
+        limits = (other.value, math.inf) if words[0]["up"] else (-math.inf, other.value)
+        verdict = Verdict("a mean against the word that compares it", one, (other,), lambda cut: [limits])
+        if sentence.start + words[0].start() < other.start and min(one.value, other.value) > 0 and not verdict.holds():
+            yield verdict._replace(failure="doubtful", note=f"It is called {words[0][0]}.")
+
+
+def _standardised(d: Printed, one: Printed, first: Printed, other: Printed, second: Printed) -> Verdict:
     def allowed(cut: bool) -> list[Range]:
         # However the groups are weighted, the pooled deviation lies between the two.
         deviations = sorted((*first.range(cut), *second.range(cut)))
@@ -41,7 +55,7 @@ def group_verdicts_in_prose(sentence: Sentence, statements: Sequence[Statement])
         return either_sign((0.95 * low, 1.05 * high))
 
     kind = "Cohen's d against its two means"
-    yield Verdict(kind, sizes[0], (one, first, other, second), allowed, failure="unchecked", if_borne_out="doubtful")
+    return Verdict(kind, d, (one, first, other, second), allowed, failure="unchecked", if_borne_out="doubtful")
 
 
 def group_verdicts_in_table(grid: Grid) -> Iterator[Verdict]:
@@ -49,7 +63,7 @@ def group_verdicts_in_table(grid: Grid) -> Iterator[Verdict]:
     wholes: dict[int, float] = {}
     for entry in (entry for line in grid.main_lines for entry in line.values.values()):
         if entry.column not in wholes and len(grid.heads) <= _MOST_COLUMNS:
-            stated = [] if _POOLED.search(entry.head) else stated_wholes(grid, entry.column, entry)
+            stated = [] if POOLED.search(entry.head) else stated_wholes(grid, entry.column, entry)
             wholes[entry.column] = stated[0] if stated else 0
     for line, following in zip(grid.main_lines, [*grid.main_lines[1:], None], strict=False):
         tested = _p_values(line)

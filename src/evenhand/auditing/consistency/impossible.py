@@ -20,6 +20,7 @@ _FIT = {
 }
 _IN_PROSE = {pattern(rf"(?<![\w/Δ])(?:{name})~=~(?P<value>#)"): limits for name, limits in _FIT.items()}
 _BOTH = pattern(rf"(?<![\w.] ){_SQUARE}~=~(?P<plain>#)[,;( ]{{1,3}}(?:{_ADJUSTED})~=~(?P<adjusted>#)")
+_OF_PEOPLE = pattern(r"(?P<value>#) of (?:the |all |our )?(?:respondents|participants|patients|subjects|households)\b")
 _KIND = "a measure of fit that cannot be"
 
 
@@ -50,6 +51,9 @@ def impossible_in_prose(sentence: Sentence) -> Iterator[Verdict]:
     for named, limits in _IN_PROSE.items():
         for match in named.finditer(sentence.shape):
             yield from _outside(sentence.slots[match.start("value")], limits)
+    for share in (sentence.slots[match.start("value")] for match in _OF_PEOPLE.finditer(sentence.shape)):
+        if share.percent and share.value > 100:
+            yield within(share, "a share of people that cannot be", 0, 100)._replace(failure="doubtful")
     for match in _BOTH.finditer(sentence.shape):
         yield _adjusted(sentence.slots[match.start("adjusted")], sentence.slots[match.start("plain")])
 

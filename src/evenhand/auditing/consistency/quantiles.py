@@ -17,6 +17,10 @@ _IN_PROSE = pattern(
     r"(?i)\b(?P<centre>median|mean|average)\b[^#;]{0,80}(?P<value>#)[^#;,()\[\]]{0,16}(?:[(\[,]~(?:SD~=?~#[,;]~)?)"
     rf"(?:(?P<quartiles>IQR|inter-?quartile range)(?: [(\[]IQR[)\]])?|range)~[=:,]?~{_ENDS}(?![–-]#)"
 )
+_RANGE_FIRST = pattern(
+    rf"\b(?:rang\w+ (?:in age )?from|aged) {_ENDS}(?: years(?: old)?)?~\((?:M|Mage|[Mm]ean)~=~(?P<value>#)"
+)
+_ON_SCALE = pattern(rf"\b(?:M~=|mean of|averaged)~(?P<value>#)(?:~\(SD~=~#\))? on a (?:scale (?:from|of) ){_ENDS}")
 _IN_CELL = pattern(rf"#~[(\[]~(?:#[,;] )?{_ENDS}~[)\]]")
 _NAMES_SPREAD = re.compile(r"(?i)\b(?:iqr|range|min\w*\W{1,4}max\w*|q1|(?:inter-?)?quartiles?)\b")
 _NAMES_SUMMARY = re.compile(r"(?i)\b(?:min|max|minimum|maximum|median|mdn|pctl)\b")
@@ -44,6 +48,9 @@ def quantiles_in_prose(sentence: Sentence) -> Iterator[Verdict]:
         if match["centre"].lower() == "median" or not match["quartiles"]:
             value, low, high = (sentence.slots[match.start(name)] for name in ("value", "low", "high"))
             yield _between(value, low, high)._replace(failure="doubtful")
+    for match in (*_RANGE_FIRST.finditer(sentence.shape), *_ON_SCALE.finditer(sentence.shape)):
+        value, low, high = (sentence.slots[match.start(name)] for name in ("value", "low", "high"))
+        yield _between(value, low, high)._replace(failure="doubtful")
 
 
 def quantiles_in_table(grid: Grid) -> Iterator[Verdict]:

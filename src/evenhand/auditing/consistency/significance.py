@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from evenhand.auditing.consistency.distributions import USUAL_DF, error_tail
 from evenhand.auditing.consistency.relations import Verdict
 from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.consistency.wording import ADJUSTED, Wording
 from evenhand.auditing.text import Sentence
 
 _WORD = re.compile(r"(?i)\b(?P<prefix>non-?|in)?significant(?:ly)?\b")
+_AT_LEVEL = re.compile(r"\),? (?:(?:and|which|is|was|statistically) )*significant at the (1|5|10) ?(?:%|per ?cent)")
 _NEGATION = re.compile(r"(?i)\b(?:no|not|non|none|neither|nor|never|without|fail\w*|lack\w*|absence)\b|n[’']t\b")
 #: With these, the word is hedged, is about something else, or only states a rule.
 _UNCLEAR = re.compile(
@@ -38,6 +40,18 @@ def significance_verdicts(sentence: Sentence, statements: Sequence[Statement], w
         return
     if not verdict.holds():
         yield verdict
+
+
+def level_verdicts(sentence: Sentence, statements: Sequence[Statement]) -> Iterator[Verdict]:
+    """An estimate and its error against the level at which their clause calls them significant."""
+    for s in (s for s in statements if s.estimate and s.error and s.error.value > 0 and s.measure in ("", "effect")):
+        assert s.estimate and s.error
+        said = _AT_LEVEL.match(sentence.between(s.error.end, s.error.end + 100))
+        if said and error_tail(s, USUAL_DF)(False)[0] > float(said[1]) / 100:
+            note = f"It is called significant at the {said[1]}% level."
+            yield Verdict(
+                "an estimate against its level", s.estimate, (s.error,), lambda cut: [], note, failure="doubtful"
+            )
 
 
 def _is_denied(word: re.Match[str]) -> bool:

@@ -13,6 +13,7 @@ from evenhand.auditing.consistency.relations import (
     either_sign,
     exact,
     over_corners,
+    quotient,
     quotients,
     rounded_twice,
 )
@@ -55,6 +56,10 @@ def _relative(parts: list[Range]) -> list[Range]:
     return [each for low, high in quotients(*parts) for each in either_sign((100 * (low - 1), 100 * (high - 1)))]
 
 
+def _error_of_mean(parts: list[Range]) -> list[Range]:
+    return [quotient(top, (math.sqrt(max(n[0], 0)), math.sqrt(n[1]))) for top, n in (parts, parts[::-1])]
+
+
 def _harmonic(parts: list[Range]) -> list[Range]:
     return [over_corners(lambda a, b: 2 * a * b / (a + b) if a + b > 0 else 0.0, *parts)]
 
@@ -75,6 +80,8 @@ _RULES = (
         "an F1 against its precision and recall", re.compile(r"\bF[-_ ]?(?:1|₁|score|measure)\b|^F$"), _harmonic, True
     ),
     _Rule("a rate against its parts", _NAMES_RATE, _rate, takes_pair=True, keeps_units=False),
+    _Rule("a standard error against its deviation and size", re.compile(r"^S\.?E\.?M?$"), _error_of_mean, True, False),
+    _Rule("a mean square against its parts", re.compile(r"^(?:MS|(?i:mean sq\w*))$"), _rate, True, False),
     _Rule("a relative change against its parts", _NAMES_CHANGE, _relative, takes_pair=True, keeps_units=False),
 )
 

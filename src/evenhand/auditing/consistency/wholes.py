@@ -1,13 +1,18 @@
 """Shares that add up to a whole, where the table's other rows or columns show that they should."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 
 from evenhand.auditing.consistency.grid import Grid, Series
 from evenhand.auditing.consistency.relations import Verdict
 from evenhand.auditing.numbers import Printed, Range
+from evenhand.auditing.text import Sentence, pattern
 
 _MOST_SHARES, _SAMPLE = 15, 12
+_SEX = r"(?P<{}>#)(?: were| identified as)? (?:(?:fe)?males?|(?:wo)?men)\b"
+_SEXES = pattern(rf"{_SEX.format('one')}(?:[,;]|,? and) {_SEX.format('other')}")
+_OVERLAPPING = re.compile(r"(?i)\b(?:respectively|vs|versus|compared|than|multiple|including|of wh\w+|CI|from|to)\b")
 
 
 def whole_verdicts(grid: Grid) -> Iterator[Verdict]:
@@ -36,6 +41,19 @@ def breakdown_verdicts(grid: Grid) -> Iterator[Verdict]:
                 verdict = _verdict(shares, 100.0)._replace(note=None)
                 if verdict.holds() or 100 < sum(share.value for share in shares) < 115:
                     yield verdict
+
+
+def listed_share_verdicts(sentence: Sentence) -> Iterator[Verdict]:
+    """A sentence's list of percentages. It may lack a category or allow several, so only a small excess is a doubt."""
+    shares = [number for number in sentence.numbers if number.percent]
+    if sexes := _SEXES.search(sentence.shape):
+        shares = [sentence.slots[sexes.start(name)] for name in ("one", "other")]
+    elif not 4 <= len(shares) <= _MOST_SHARES or _OVERLAPPING.search(sentence.text):
+        return
+    if all(share.percent and not share.bound and 0 <= share.value < 100 for share in shares):
+        verdict = _verdict(shares, 100.0)._replace(note=f"These add up to {sum(s.value for s in shares):g}.")
+        if verdict.holds() or 100 < sum(share.value for share in shares) < (200 if sexes else 112):
+            yield verdict
 
 
 def _adds_up(series: list[Series], start: int, end: int, whole: float) -> bool:
