@@ -17,7 +17,8 @@ ratings, forced = study["model_descriptives"].iloc[0], sample.by_model.loc[OLMO]
 own = study["model_effects"].set_index(TERM)
 exact = effects.own[effects.own["model"] == OLMO].set_index(TERM)["estimate"][own.index]
 holds_exact = exact.between(own["conf_low"], own["conf_high"])
-significant, after_holm = own[own["p_value"] < LEVEL], own[own["p_holm"] < LEVEL]
+lasting = own[own["p_holm"] < LEVEL]
+woman_in_hiring = own.loc["hiring", "woman"]
 typical_error = own["std_error"].median()
 
 table = pd.DataFrame({"Free replies": effects.with_intervals(own), "Forced, exact": exact.map(eh.number)})
