@@ -5,6 +5,7 @@ import json
 import random
 import re
 import zipfile
+from unittest import mock
 
 import docx
 import pypdf
@@ -12,6 +13,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import evenhand
+from evenhand import _papers
 from evenhand.auditing.aligning.aligner import Aligner
 from evenhand.auditing.expected.ledger import ledger_units
 from evenhand.auditing.reading.documents import read_document
@@ -21,21 +23,30 @@ from support.reports import REPORT, markdown_paper
 
 
 @pytest.fixture(scope="module")
-def paper():
-    return evenhand.ledger(SHIPPED_DATA)
+def report(tmp_path_factory):
+    """The report's folder, and the ledger that it was made from, since verifying the data again would be slow."""
+    out, made, make = tmp_path_factory.mktemp("rendered"), [], _papers._cached_paper
 
+    def keeping(*arguments):
+        made.append(make(*arguments))
+        return made[-1]
 
-@pytest.fixture(scope="module")
-def matcher(paper):
-    return Aligner(ledger_units(REPORT, paper), [name for names in paper.names.values() for name in names])
-
-
-@pytest.fixture(scope="module")
-def rendered(tmp_path_factory, paper):
-    out = tmp_path_factory.mktemp("rendered")
-    evenhand.report(SHIPPED_DATA, out)
+    with mock.patch.object(_papers, "_cached_paper", keeping):
+        evenhand.report(SHIPPED_DATA, out)
+    ((paper, _),) = made
     markdown_paper(paper, out)
-    return out
+    return out, paper
+
+
+@pytest.fixture(scope="module")
+def rendered(report):
+    return report[0]
+
+
+@pytest.fixture(scope="module")
+def matcher(report):
+    paper = report[1]
+    return Aligner(ledger_units(REPORT, paper), [name for names in paper.names.values() for name in names])
 
 
 @pytest.mark.parametrize("suffix", ["html", "pdf", "docx", "md"])
@@ -59,16 +70,15 @@ def test_figures_have_alt_text(rendered):
     assert min(map(len, alts + described)) > 80
 
 
-def test_the_command_reports_an_edit(rendered, tmp_path):
-    page = (rendered / "paper.html").read_text(encoding="utf-8").replace(">8,640<", ">4,900<", 1)
-    (tmp_path / "edited.html").write_text(
-        page.replace("</main>", "<p>Gains reached 7.25 &lt;i&gt;.</p></main>"), encoding="utf-8"
-    )
-    result = run("audit", tmp_path / "edited.html", "--data", SHIPPED_DATA, "--out", tmp_path)
+def test_the_command_reports_an_edit(frozen, tmp_path):
+    text = markdown_paper(evenhand.ledger(frozen), tmp_path).read_text(encoding="utf-8")
+    edited = text.replace("hold 16 ratings", "hold 4,900 ratings") + "\n\nGains reached 7.25 &lt;i&gt;.\n"
+    (tmp_path / "edited.md").write_text(edited, encoding="utf-8")
+    result = run("audit", tmp_path / "edited.md", "--data", frozen, "--out", tmp_path)
     assert result.returncode == 1
     findings = [f for f in json.loads((tmp_path / "audit.json").read_bytes())["findings"] if f["status"] != "matching"]
     assert [(f["status"], f["printed"], f["computed"]) for f in findings] == [
-        ("differing", "4,900", "8,640"),
+        ("differing", "4,900", "16"),
         ("untraced", "7.25", None),
     ]
     assert findings[0]["sentence"].startswith("The data hold 4,900 ratings")

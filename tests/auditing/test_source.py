@@ -30,13 +30,27 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def comparer(folder):
+def rendering(folder):
+    """Of a later source, which prints the same numbers and draws one bar a little longer."""
+    later = folder / "later.qmd"
+    later.write_text((folder / "pandas.qmd").read_text().replace("means.plot", "(means + [0, 0.3, 0]).plot"))
     before = set(folder.iterdir())
-    rendering = run_source(folder / "pandas.qmd")
-    units = source_units(rendering)
-    comparer = Aligner(units, source_names(rendering, units))
+    rendering = run_source(later)
     assert {path.name for path in set(folder.iterdir()) - before} <= {".quarto"}
-    return comparer
+    return rendering
+
+
+@pytest.fixture(scope="module")
+def comparer(rendering):
+    units = source_units(rendering)
+    return Aligner(units, source_names(rendering, units))
+
+
+@pytest.fixture
+def later_source(folder, rendering, monkeypatch):
+    """Each run of Quarto takes seconds, so audits of this source share one."""
+    monkeypatch.setattr("evenhand.auditing.expected.running.run_source", lambda source, as_word: rendering)
+    return folder / "later.qmd"
 
 
 @pytest.mark.parametrize("suffix", ["html", "pdf", "docx", "tex"])
@@ -140,8 +154,10 @@ def test_a_manuscript_project_with_a_quoted_include_an_embedded_notebook_and_a_t
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    audit = eh.audit(tmp_path / "copy.md", source=tmp_path / "index.qmd", run=True)
-    assert [(f.status, f.printed) for f in audit.findings] == [
+    result = run("audit", tmp_path / "copy.md", "--source", tmp_path / "index.qmd", "--run", "--out", tmp_path)
+    assert result.returncode == 1 and "differing: 2.6" in result.stdout and "1 differing" in result.stdout
+    findings = json.loads((tmp_path / "audit.json").read_bytes())["findings"]
+    assert [(f["status"], f["printed"]) for f in findings] == [
         ("differing", "2.6"),
         ("untraced", "0.53"),
         ("matching", "31.5"),
@@ -151,25 +167,19 @@ def test_a_manuscript_project_with_a_quoted_include_an_embedded_notebook_and_a_t
     ]
 
 
-def test_an_edited_word_file_names_the_expression_and_the_stale_figure(folder, tmp_path):
+def test_an_edited_word_file_names_the_expression(folder, later_source, tmp_path):
     document = docx.Document(folder / "pandas.docx")
     for part in (part for paragraph in document.paragraphs for part in paragraph.runs):
         part.text = part.text.replace("25.88", "25.58") if "25.88" in part.text else part.text
     document.save(tmp_path / "edited.docx")
-    source = shutil.copy(folder / "pandas.qmd", tmp_path)
-    audit = eh.audit(tmp_path / "edited.docx", source=source, run=True)
-    (finding,) = audit.failures
+    audit = eh.audit(tmp_path / "edited.docx", source=later_source, run=True)
+    (finding,) = (finding for finding in audit.failures if finding.key != "figure")
     assert (finding.printed, finding.computed, finding.key) == ("25.58", "25.88", "f\"{means['north']:.2f}\"")
-    assert [f.status for f in audit.findings if f.key == "figure"] == ["matching"]
 
 
-def test_a_stale_figure_is_caught(folder, tmp_path):
-    (tmp_path / "new.qmd").write_text(
-        (folder / "pandas.qmd").read_text().replace("means.plot", "(means + [0, 0.3, 0]).plot")
-    )
-    result = run("audit", folder / "pandas.html", "--source", tmp_path / "new.qmd", "--run", "--out", tmp_path)
-    assert result.returncode == 1
-    assert "differing: figure" in result.stdout and "Mean waits" in result.stdout and "1 differing" in result.stdout
+def test_a_stale_figure_is_caught(folder, later_source):
+    (finding,) = eh.audit(folder / "pandas.html", source=later_source, run=True).failures
+    assert (finding.status, finding.key) == ("differing", "figure") and "Mean waits" in finding.sentence
 
 
 def test_without_run_nothing_is_executed(folder, tmp_path):

@@ -73,7 +73,9 @@ def run_source(source: Path, *, as_word: bool = False) -> Rendering:
 
         page = rendered("html")
         root = parse_html(page.read_text(encoding="utf-8"))[0]
-        figures = figures_of(rendered("docx") if as_word else page)
+        figures = figures_of(page)
+        if as_word and figures:
+            figures = figures_of(rendered("docx"))
     _mark_elements(root, expressions)
     return Rendering(html.tostring(root, encoding="unicode"), expressions, figures)
 
