@@ -52,7 +52,9 @@ _PATTERNS = {
     )
     for comma in (False, True)
 }
-_TWO_DEGREES = re.compile(r"(\bF[ ]?[(\[][ ]?\d+(?:\.\d+)?),")
+_TWO_DEGREES = re.compile(r"(\bF[ ]?[(\[][ ]?\d+(?:\.\d+)?|\bF[ ]?\d+(?=,[ ]?\d+[ ]?=)),")
+#: A statistic whose degrees of freedom were a subscript, as in "t38 = 2.28, p". Its letter would hide them.
+_BEFORE_DEGREES = re.compile(r"\b(?:t(?=\d{2,5}[ ]?=[ ]?[-−]?[\d.]+[,;][ ]?[pP]\b)|F(?=\d+;))")
 _BOUND = re.compile(r"([<>≤≥⩽⩾])=?[ \u2009]?$")
 
 
@@ -118,7 +120,7 @@ def has_decimal_commas(text: str) -> bool:
 
 
 def read_numbers(text: str, offset: int = 0, *, decimal_commas: bool = False) -> Iterator[Printed]:
-    scanned = _TWO_DEGREES.sub(r"\1;", text).replace("\u00a0", " ")
+    scanned = _BEFORE_DEGREES.sub(" ", _TWO_DEGREES.sub(r"\1;", text.replace("\u00a0", " ")))
     for match in _PATTERNS[decimal_commas].finditer(scanned):
         printed, start = text[match.start() : match.end()], offset + match.start()
         if match["word"]:

@@ -12,9 +12,11 @@ from evenhand.auditing.text import SLOT, Sentence, pattern
 _DIFFERENCE = pattern(
     r"(?i)(?:\b(?:difference|gap|increase|decrease|rise|fall|drop|change|gain|improvement|reduction|margin)(?: "
     r"in [\w ]{1,20}?)?~(?:of|=|was|is|:|,)|Δ\w*~=)~(?P<value>#)"
-    r"|(?P<before>#) (?:percentage )?points? (?:higher|lower|more|less|apart)"
+    r"|(?P<before>#) (?:percentage )?points? (?:higher|lower|more|less|apart|above|below)"
+    r"|(?P<compound>#)[- ](?:percentage[- ])?point (?:gap|difference)"
     r"|\bby (?P<by>#) (?:\w+ )?points?\b|\(\+(?P<signed>#)(?: ?(?:pp|points?))?\)"
 )
+_OVER_BASELINE = pattern(r"(?i)\b(?:outperform\w*|surpass\w*|beat\w*|above|below) [^#,;()]{0,40}\(#\)")
 _MAY_BE_RELATIVE = re.compile(r"(?i)gain|improvement|reduction|margin")
 _POINTS = pattern(r"#[ -](?:percentage[ -]points?|pp)\b")
 _SIDES = re.compile(r"(?i)\b(vs|versus|compared|against|than|from|and|while|whereas|but)\b")
@@ -65,6 +67,12 @@ def _differences(sentence: Sentence, statements: list[Statement]) -> Iterator[Ve
     printed = sentence.slots[stated[0].start(stated[0].lastgroup or 0)]
     others = [s for s in statements if s.estimate and s.estimate != printed and not s.estimate.is_word]
     means = [s.estimate for s in others if s.estimate and (s.estimate.step < 1) == (printed.step < 1)]
+    if len(means) == 2 and _OVER_BASELINE.search(sentence.shape) and means[0].step == means[1].step == printed.step:
+        # The gain may stand between its two scores. One that is far off is that over another baseline.
+        verdict, gap = difference(printed, *means), abs(means[0].value - means[1].value)
+        if not printed.percent and gap / 4 < abs(printed.value) < 4 * gap:
+            yield verdict._replace(failure="doubtful")
+        return
     if len(means) != 2 or means[0].percent != means[1].percent or means[0].step != means[1].step:
         return
     # An "increase of 5%" may be relative, and a "difference" between two percentages seldom is.

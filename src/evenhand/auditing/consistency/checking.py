@@ -15,6 +15,7 @@ from evenhand.auditing.consistency.conventions import settle
 from evenhand.auditing.consistency.conversions import conversion_verdicts
 from evenhand.auditing.consistency.correlations import correlation_verdicts
 from evenhand.auditing.consistency.counts import count_verdicts, sample_sizes
+from evenhand.auditing.consistency.directions import direction_verdicts
 from evenhand.auditing.consistency.effect_sizes import effect_size_verdicts, model_fit_verdicts
 from evenhand.auditing.consistency.errors import error_verdicts
 from evenhand.auditing.consistency.exclusions import exclusion_verdicts
@@ -23,15 +24,17 @@ from evenhand.auditing.consistency.grid import Grid, grids
 from evenhand.auditing.consistency.groups import group_verdicts_in_prose, group_verdicts_in_table
 from evenhand.auditing.consistency.impossible import impossible_in_prose, impossible_in_table, impossible_parts
 from evenhand.auditing.consistency.intervals import interval_verdicts
+from evenhand.auditing.consistency.neighbours import neighbour_verdicts
 from evenhand.auditing.consistency.p_values import p_value_verdicts
 from evenhand.auditing.consistency.pooling import pooling_verdicts
 from evenhand.auditing.consistency.prose import prose_statements
 from evenhand.auditing.consistency.quantiles import quantiles_in_prose, quantiles_in_table
 from evenhand.auditing.consistency.ratios import ratio_verdicts
 from evenhand.auditing.consistency.relations import Verdict
-from evenhand.auditing.consistency.repeats import repeat_verdicts, twin_verdicts
+from evenhand.auditing.consistency.repeats import abstract_verdicts, repeat_verdicts, twin_verdicts
 from evenhand.auditing.consistency.shares import share_verdicts
 from evenhand.auditing.consistency.significance import level_verdicts, significance_verdicts
+from evenhand.auditing.consistency.splits import split_verdicts
 from evenhand.auditing.consistency.stars import Legend, star_verdicts, stated_levels
 from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.consistency.totals import total_verdicts
@@ -124,6 +127,8 @@ def _verdicts(contents: Contents, wording: Wording) -> Iterator[Verdict]:
         yield from effect_size_verdicts(statement)
     yield from twin_verdicts(statements)
     yield from repeat_verdicts(contents.sentences)
+    yield from abstract_verdicts(contents.sentences)
+    yield from neighbour_verdicts(contents.sentences, list(contents.in_tables))
     tables = Tables(list(contents.in_tables))
     for _, paragraph in itertools.groupby(contents.sentences, key=lambda sentence: sentence.line):
         yield from _of_paragraph(list(paragraph), contents, tables, wording)
@@ -158,6 +163,8 @@ def _of_paragraph(
             yield from change_verdicts(sentence)
             yield from conversion_verdicts(sentence)
             yield from exclusion_verdicts(sentence, earlier)
+            yield from split_verdicts(sentence)
+            yield from direction_verdicts(sentence, statements)
             yield from listed_share_verdicts(sentence)
             yield from group_verdicts_in_prose(sentence, statements)
             yield from quantiles_in_prose(sentence)

@@ -17,6 +17,11 @@ _OF_TABLE = "a number against the table that it cites"
 #: A table with more numbers than this holds nearly any value.
 _MOST_CELLS = 3_000
 _MOST_NUMBERS, _MOST_IN_ROW = 40, 12
+#: With these, a number is worked out from the table and need not be in it.
+_DERIVED = re.compile(
+    r"(?i)\b(?:about|approximately|roughly|around|nearly|almost|than|times|fold|average|implie\w+|equivalent"
+    r"|correspond\w*|translat\w+|relative|not shown)\b|[≈~∼]"
+)
 
 
 class Tables:
@@ -69,13 +74,17 @@ class Tables:
         named = [
             cell for cell, label in cells if label and len(label & words) >= min(len(label), 2, len(label) / 2 + 0.5)
         ]
+        own_row = [cell for cell, label in cells if label and label <= words]
         same = [cell for cell, _ in cells if says(number, cell)]
         beside = self._beside(number, statement.sentence, 1 if is_own else 2)
         named += beside
         if same:
             # A short number could be in the table by chance, unless it is in the row that the sentence names.
             cell = next((cell for cell in same if cell in named), same[0] if names and number.figures > 2 else None)
-            if cell and (names or number.figures > 2):
+            if is_own and number.has_sign and statement.measure == "effect" and not any(c.has_sign for c in same):
+                note = f"The table has {same[0].text}, without the minus sign."
+                yield Verdict(_OF_TABLE, number, (), lambda cut: [same[0].range()], note, failure="doubtful")
+            elif cell and (names or number.figures > 2):
                 yield Verdict(_OF_TABLE, number, (), as_in(number, cell))
         elif (number.digits or number.figures > 2) and (is_own or abs(number.value) not in self._values):
             if is_own:
@@ -85,6 +94,24 @@ class Tables:
             if slips and (is_own or is_placed or (names and number.figures > 2) or number.figures > 3):
                 note = f"The table has {slips[0].text} where the sentence points, and nowhere this number."
                 yield Verdict(_OF_TABLE, number, (), as_in(number, slips[0]), note, failure="doubtful")
+            elif is_own and (cell := _stand_in(statement, own_row, [cell for cell, _ in cells])):
+                note = f"The row that the sentence names has {cell.text}, and the table has this number nowhere."
+                yield Verdict(_OF_TABLE, number, (), as_in(number, cell), note, failure="doubtful")
+
+
+def _stand_in(statement: Statement, row: list[Printed], cells: list[Printed]) -> Printed | None:
+    """The cell of the named row that a number was meant to be, unless the number follows from the table's others."""
+    number = statement.estimate
+    assert number is not None
+    if not number.digits or not 0 < len(row) <= _MOST_IN_ROW or _DERIVED.search(statement.words):
+        return None
+    near = row if len(cells) > _MOST_NUMBERS else cells
+    results = (abs(a.value + sign * b.value) for a in row for b in near for sign in (1, -1) if a is not b)
+    if any(abs(result - abs(number.value)) < 1.5 * number.step for result in results):
+        return None
+    alike = [cell for cell in row if 0 <= cell.digits - number.digits <= 1 and cell.percent == number.percent]
+    alike = [cell for cell in alike if abs(number.value) / 2.5 < abs(cell.value) < 2.5 * abs(number.value)]
+    return min(alike, key=lambda cell: abs(abs(cell.value) - abs(number.value)), default=None)
 
 
 def as_in(number: Printed, cell: Printed) -> Allowed:

@@ -26,6 +26,14 @@ def _exp(value: float) -> float:
     return math.exp(min(value, 700))
 
 
+def _heterogeneity(q: float, df: float) -> float:
+    return max(0.0, 100 * (q - df) / q) if q > 0 else 0.0
+
+
+def _in_percent(effect: float, mean: float) -> float:
+    return 100 * abs(effect) / mean if mean else math.nan
+
+
 _OF_CHANGE = "a change in per cent against its ratio"
 _CHANGED = r"(?P<result>#) (?:lower|higher|greater|increased|reduced|decreased) (?:odds|risk|hazard)"
 _CHANGES = (lambda ratio: 100 * (ratio - 1), lambda ratio: 100 * (1 - ratio))
@@ -47,6 +55,18 @@ _CONVERSIONS = (
         rf"[Nn]~=~(?P<b>#)\)~=~(?P<a>#){_RUN}(?:Cram[eé]r[’']?s )?(?<!\w)[Vφϕ]~=~(?P<result>#)",
         # Cramér's V divides by the table's shorter side, less one.
         tuple(lambda chi, n, side=side: math.sqrt(max(chi, 0) / (max(n, 1) * side)) for side in range(1, 5)),
+    ),
+    _Conversion(
+        "an I² against its Q",
+        rf"\b(?:Q|[Cc]hi[²2])~=~(?P<a>#)[,;]~df~=~(?P<b>#){_RUN}\bI[²2]~=~(?P<result>#)",
+        (_heterogeneity, lambda q, df: _heterogeneity(q, df) / 100),
+    ),
+    _Conversion(
+        "an effect against the mean that it is a share of",
+        r"(?<!to )(?<!to \$)(?P<a>#)(?: \w+){0,2},? (?:or|an?) (?P<result>#)(?: increase| decrease)?"
+        r" (?:of|relative to|over) the (?:control|baseline|sample)(?: group)? mean of \$?(?P<b>#)",
+        # The effect may be in percentage points, and the mean a share.
+        (_in_percent, lambda effect, mean: _in_percent(effect, mean) / 100),
     ),
     _Conversion(
         "an F1 against its precision and recall",

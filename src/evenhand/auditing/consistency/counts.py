@@ -21,6 +21,7 @@ _WITH_WHOLE = [
 _WITHOUT_WHOLE = [
     pattern(r"(?<![/#])(?<!#[–-])(?<!of )(?P<part>#)(?: [\w-]+){0,3}~[(\[](?P<share>#)(?=[)\];,])"),
     pattern(r"(?P<share>#)(?: [\w-]+){0,4}~[(\[][nN]~=~(?P<part>#)[)\]]"),
+    pattern(r"(?P<share>#) (?:(?:fe)?males?|(?:wo)?men), [nN]~=~(?P<part>#)(?=[)\];])"),
     pattern(r"\b[nN]~=~(?P<part>#)[,;]~(?P<share>#)(?=[)\];,])"),
     pattern(r"(?<=[(\[])(?P<share>#)[,;]~[nN]~=~(?P<part>#)(?=[)\];,])"),
 ]
@@ -81,6 +82,7 @@ def _with_unsaid_whole(
     # The counts of one list may also add up to their total.
     summed = Printed("their sum", sum(part.value for part in pairs.values()), 1, -1)
     near = [*wholes[::-1], *([summed] if len(pairs) > 1 and summed.value else [])]
+    near += _shared_whole(pairs)
 
     def fitting(whole: Printed) -> int:
         return sum(percentage(share, part, whole).holds() for share, part in pairs.items())
@@ -109,6 +111,17 @@ def _with_unsaid_whole(
             yield _share_of(share, part, best)._replace(failure="doubtful")
         elif not own and far and part.value >= 10:
             yield _of_no_size(share, part, best or min(candidates, key=_distance(share, part), default=part))
+
+
+def _shared_whole(pairs: dict[Printed, Printed]) -> list[Printed]:
+    """A total that nothing nearby states, and that all of a list's shares but one at most are of."""
+    implied = Counter(round(100 * part.value / share.value) for share, part in pairs.items() if part.value)
+    for value in (value for value, _ in implied.most_common(3) if value and len(pairs) > 2):
+        whole = Printed("their total", value, 1, -1)
+        fitting = [part.value for share, part in pairs.items() if percentage(share, part, whole).holds()]
+        if len(fitting) >= len(pairs) - 1 and len(set(fitting)) > 1 and all(share.digits for share in pairs):
+            return [whole]
+    return []
 
 
 def _share_of(share: Printed, part: Printed, whole: Printed) -> Verdict:

@@ -15,7 +15,7 @@ from evenhand.auditing.consistency.grid import Entry, Grid, Line
 from evenhand.auditing.consistency.pooling import POOLED
 from evenhand.auditing.consistency.relations import Reading, Verdict, either_sign, over_corners, quotient, size
 from evenhand.auditing.consistency.shares import stated_wholes
-from evenhand.auditing.consistency.statements import Statement
+from evenhand.auditing.consistency.statements import Statement, Test
 from evenhand.auditing.numbers import Printed, Range
 from evenhand.auditing.text import Sentence, pattern
 
@@ -34,7 +34,16 @@ def group_verdicts_in_prose(sentence: Sentence, statements: Sequence[Statement])
     if len(groups) == 2:
         yield from _direction(sentence, groups[0][0], groups[1][0])
     if len(groups) == 2 and len(sizes) == 1 and sizes[0].start > groups[1][0].start:
-        yield _standardised(sizes[0], *groups[0], *groups[1])
+        verdict = _standardised(sizes[0], *groups[0], *groups[1])
+        is_plain = any(_is_of_two_groups(sizes[0], s.test) for s in statements if s.test)
+        yield verdict._replace(failure="doubtful") if is_plain else verdict
+
+
+def _is_of_two_groups(d: Printed, test: Test) -> bool:
+    """Whether a t statistic shows that d is the plain one, of two independent groups."""
+    if test.name != "t" or len(test.df) != 1 or test.df[0].value < 1 or abs(d.value) < 0.2:
+        return False
+    return math.isclose(abs(d.value), 2 * abs(test.value.value) / math.sqrt(test.df[0].value + 2), rel_tol=0.05)
 
 
 def _direction(sentence: Sentence, one: Printed, other: Printed) -> Iterator[Verdict]:

@@ -18,9 +18,14 @@ _FIT = {
     r"CFI|AUC|AUROC|ICC|(?i:cronbach[’']?s? (?:α|alpha))": (-1.0, 1.0),
     r"RMSEA|SRMR|RMSE|MAE|SD": (0.0, math.inf),
 }
-_IN_PROSE = {pattern(rf"(?<![\w/Δ])(?:{name})~=~(?P<value>#)"): limits for name, limits in _FIT.items()}
+_IN_PROSE = {pattern(rf"(?<![\w/Δ])(?:{name})~(?:=|of|was)~(?P<value>#)"): limits for name, limits in _FIT.items()}
 _BOTH = pattern(rf"(?<![\w.] ){_SQUARE}~=~(?P<plain>#)[,;( ]{{1,3}}(?:{_ADJUSTED})~=~(?P<adjusted>#)")
 _OF_PEOPLE = pattern(r"(?P<value>#) of (?:the |all |our )?(?:respondents|participants|patients|subjects|households)\b")
+#: These letters have other uses, so only in a bracket of results and just above one are they a doubt.
+_COEFFICIENT = pattern(r"(?i:correlat|reliab|consisten)[^#()]{0,120}\((?:r|α|ω)~=~(?P<value>#)")
+_SCORES = r"(?i:accuracy|acc\.|precision|recall|sensitivity|specificity|F1(?:[- ]score)?|AUC|AUROC|prevalence)"
+_SCORE_IN_PROSE = pattern(rf"\b{_SCORES}~(?:=|of|was)~(?P<value>#)(?! (?:of|relative|higher|more)\b)")
+_BOUNDED = re.compile(rf"(?:{_SCORES}|{_ADJUSTED}|{_SQUARE})(?: ?\(%\))?")
 _KIND = "a measure of fit that cannot be"
 
 
@@ -54,6 +59,11 @@ def impossible_in_prose(sentence: Sentence) -> Iterator[Verdict]:
     for share in (sentence.slots[match.start("value")] for match in _OF_PEOPLE.finditer(sentence.shape)):
         if share.percent and share.value > 100:
             yield within(share, "a share of people that cannot be", 0, 100)._replace(failure="doubtful")
+    for number in (sentence.slots[match.start("value")] for match in _COEFFICIENT.finditer(sentence.shape)):
+        yield from (verdict._replace(failure="doubtful") for verdict in _outside(number, (-1.0, 1.0)))
+    for score in (sentence.slots[match.start("value")] for match in _SCORE_IN_PROSE.finditer(sentence.shape)):
+        if score.percent and score.value > 100:
+            yield within(score, _KIND, 0, 100)._replace(failure="doubtful")
     for match in _BOTH.finditer(sentence.shape):
         yield _adjusted(sentence.slots[match.start("adjusted")], sentence.slots[match.start("plain")])
 
@@ -75,6 +85,24 @@ def impossible_in_table(grid: Grid) -> Iterator[Verdict]:
                 verdicts.append(_adjusted(number, plain))
             plain = number if re.fullmatch(_SQUARE, label) else None
             yield from (verdict._replace(scope=(grid.table, label)) for verdict in verdicts)
+    for labelled in (*by_row.values(), *_by_column(grid)):
+        yield from _above_the_rest([entry.numbers[0] for label, entry in labelled if _BOUNDED.fullmatch(label)])
+
+
+def _by_column(grid: Grid) -> Iterator[list[tuple[str, Entry]]]:
+    for column in grid.heads:
+        entries = (line.values[column] for line in grid.main_lines if column in line.values)
+        yield [(_label(entry.heads[-1]), entry) for entry in entries if entry.heads]
+
+
+def _above_the_rest(scores: list[Printed]) -> Iterator[Verdict]:
+    """The other scores of a row or a column show whether they are out of 1 or out of 100."""
+    if len(scores) < 2 or not all(score.digits for score in scores):
+        return
+    *_, second, highest = sorted(scores, key=lambda score: score.value)
+    limit = 1 if second.value <= 1 and highest.value < 10 and not highest.percent else 100
+    if second.value <= limit < highest.value:
+        yield within(highest, _KIND, 0, limit)._replace(failure="doubtful")
 
 
 def _label(entry: Entry) -> str:
@@ -84,8 +112,12 @@ def _label(entry: Entry) -> str:
 def _outside(number: Printed, limits: Range) -> Iterator[Verdict]:
     # Some fields give these measures as percentages, with or without the sign.
     verdict = within(number, _KIND, *limits)
-    if not verdict.holds() and not number.percent and number.digits and number.value < 2:
+    if verdict.holds() or number.percent or not number.digits:
+        return
+    if number.value < 2:
         yield verdict
+    elif number.value < 10 and number.digits > 1:
+        yield verdict._replace(failure="doubtful")
 
 
 def _adjusted(adjusted: Printed, plain: Printed) -> Verdict:

@@ -18,7 +18,7 @@ from evenhand.auditing.consistency.relations import (
 from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.consistency.wording import DOWNWARD, RESAMPLED, Wording
 from evenhand.auditing.findings import Status
-from evenhand.auditing.numbers import Range
+from evenhand.auditing.numbers import Printed, Range
 
 #: As a share of an interval's width: how far from its middle the usual exact methods leave an estimate.
 _SLIGHT = 0.04
@@ -38,6 +38,8 @@ def interval_verdicts(s: Statement, wording: Wording) -> Iterator[Verdict]:
         return
     if s.estimate.step > 10 * s.low.step or (s.estimate.step > s.low.step and not s.measure and not s.table):
         return
+    if s.is_labelled and s.low.digits and s.low.value > s.high.value > 0 and not DOWNWARD.search(s.words):
+        yield _in_order(s.low, s.high)._replace(scope=s.scope)
     inside = _inside(s)
     yield inside
     if not inside.holds():
@@ -53,6 +55,11 @@ def interval_verdicts(s: Statement, wording: Wording) -> Iterator[Verdict]:
             yield centred._replace(kind=kind, failure="unchecked", if_borne_out=centred.if_borne_out and "doubtful")
     if is_sure and s.error and s.error.value > 0 and not is_on_log_scale(s):
         yield _width(s, wording)
+
+
+def _in_order(low: Printed, high: Printed) -> Verdict:
+    kind, note = "the order of an interval's ends", "It is above the upper end, or has lost its minus sign."
+    return Verdict(kind, low, (high,), lambda cut: [(-math.inf, high.value)], note, failure="doubtful")
 
 
 def is_on_log_scale(s: Statement) -> bool:
@@ -72,7 +79,9 @@ def _ends(s: Statement, cut: bool) -> Range:
 
 def _is_unsigned(s: Statement) -> bool:
     """In "0.4 points lower (−0.7 to −0.1)", the word is the estimate's sign."""
-    return not s.table and s.measure in ("", "mean") and bool(DOWNWARD.search(s.words))
+    assert s.low and s.high
+    is_negative = min(s.low.value, s.high.value) < 0
+    return is_negative and not s.table and s.measure in ("", "mean") and bool(DOWNWARD.search(s.words))
 
 
 def _inside(s: Statement) -> Verdict:

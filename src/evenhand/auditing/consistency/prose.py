@@ -11,11 +11,14 @@ from evenhand.auditing.text import SLOT, Sentence, pattern
 
 _IS = r"~(?:[=<>≤≥⩽:]=?|≈|is|was|of)~[<>]?~"
 _TEST = pattern(
-    r"(?<![\w'’])(?P<name>t|F|r|[zZ]|Q|H(?=~\()|(?:χ|X|[Cc]hi)[- ]?(?:²|\^?2|\^#|#|[- ]?squared?)?)"
-    r"(?:[- ](?:value|statistic|stat))?~(?:[(\[]~(?:df~=~)?(?P<df1>#)(?:~[,;]~(?:(?P<df2>#)|[Nn]~=~#))?~[)\]])?"
-    r"~[=<>≤≥]~(?P<value>#)(?:~[,;(]~(?:df1?|d\.f\.|num df)~=~(?P<later1>#)"
-    r"(?:~,~(?:(?:df2|denom df)~=~)?(?P<later2>#)(?=~[,;)]))?)?"
+    r"(?<![\w'’])(?:[Δ∆]~(?=[χXF]))?"
+    r"(?P<name>t|F|r(?:_?s(?=~\())?|[zZ]|Q|(?:H|G[²2])(?=~\()|(?:χ|X|[Cc]hi)[- ]?(?:²|\^?2|\^#|#|[- ]?squared?)?)"
+    r"(?P<noun>[- ](?:value|statistic|stat))?~(?:[(\[]~(?:df~=~)?(?P<df1>#)(?:~[,;]~(?:(?P<df2>#)|[Nn]~=~#))?~[)\]]"
+    r"|(?<=t)(?P<lowered>#)|(?:(?<=F)|(?<=F ))(?P<lowered1>#),~(?P<lowered2>#))?"
+    r"~(?(noun)(?:[=<>≤≥]|of|is|was)|[=<>≤≥])~(?P<value>#)(?:~[,;(]~(?:df1?|d\.f\.|num df)~=~(?P<later1>#)"
+    r"(?:~,~(?:(?:df2|denom df)~=~)?(?P<later2>#)(?=~[,;)]))?|(?:[,;]| on| with) (?P<counted>#) d\.?f\b\.?)?"
 )
+_DEGREES = ("df1", "df2", "lowered", "lowered1", "lowered2", "later1", "later2", "counted")
 _P = pattern(
     r"(?<![\w*∗†+])(?<![*∗†+] )(?:[pP](?:[- ]?values?|_?(?i:adj\w*|holm|bonf\w*|tukey|fdr|corr\w*))?"
     rf"(?: for [a-z]+)?){_IS}(?P<value>#)|(?<=[,;] )(?P<ns>n\.?s)\b"
@@ -30,7 +33,10 @@ _INTERVAL = pattern(
     r"(?:~[(\[]Cr?I[)\]]|,? or CI)?(?: (?:of|from|was|is|ranging from))*~[:=,]?~[(\[]?~"
     rf"{_ENDS}(?:~[\]])?"
 )
-_CORRELATION = pattern(r"(?<![\w'’])r~=~(?P<value>#)[,;]~[Nn]~=~(?P<size>#)(?=[,;]~[pP]~[=<>])")
+_CORRELATIONS = (
+    pattern(r"(?<![\w'’])r~=~(?P<value>#)[,;]~[Nn]~=~(?P<size>#)(?=[,;]~[pP]~[=<>])"),
+    pattern(r"(?<![\w'’])r~=~(?P<value>#)(?=[,;]~[pP]~[=<>]~#[,;]~[Nn]~=~(?P<size>#))"),
+)
 _PAIR = pattern(r"[(\[;]~\+?(?P<low>#)~(?:to|[,;–—-])~\+?(?P<high>#)~(?:\]|(?=[);,]))")
 _OTHER = pattern(
     r"(?:\b(?:SD|sd|[Nn]|df|MSE?|(?:[Δ∆]|(?i:adj)\S* |(?i:pseudo)[- ])R²|BF\w*|α|IQR|range)~[=:,]?~|±~|\bat~)"
@@ -60,6 +66,8 @@ def prose_statements(sentence: Sentence) -> list[Statement]:
     for part in _parts(sentence):
         between = sentence.shape[last_end : part.start]
         is_glued = len(between) < 80 and bool(_GLUE.fullmatch(between))
+        # "It has a standard error of 0.2 and a t-statistic of 3."
+        is_glued = is_glued or (between == " and a " and "estimate" not in part.fields)
         # "(M = 4, SD = 1), t(20) = 2" tests no mean against zero.
         has_left = _closes(between) and not _follows_interval(run, part)
         previous, last_end = run, part.end
@@ -181,11 +189,12 @@ def _estimate(shape: str, offset: int, number: Printed) -> _Part:
 def _measures(sentence: Sentence) -> Iterator[_Part]:
     shape, at = sentence.shape, sentence.slots
     for match in _TEST.finditer(shape):
-        df = tuple(at[match.start(name)] for name in ("df1", "df2", "later1", "later2") if match[name])
-        name = match["name"] if match["name"] in ("t", "F", "r") else "z" if match["name"] in "zZ" else "χ²"
+        df = tuple(at[match.start(name)] for name in _DEGREES if match[name])
+        letter = match["name"][0].replace("Z", "z")
+        name = letter if letter in "tFrz" else "χ²"
         if name != "r" or df:
             yield _Part(*match.span(), {"test": Test(name, at[match.start("value")], df)})
-    for match in _CORRELATION.finditer(shape):
+    for match in (match for found in _CORRELATIONS for match in found.finditer(shape)):
         size = at[match.start("size")]
         yield _Part(
             *match.span(), {"test": Test("r", at[match.start("value")], (replace(size, value=size.value - 2),))}

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 
 from evenhand.auditing.consistency.grid import Entry, Grid
 from evenhand.auditing.consistency.relations import Verdict
-from evenhand.auditing.numbers import Printed
+from evenhand.auditing.numbers import Printed, Range
 from evenhand.auditing.text import Sentence, pattern
 
 _KIND = "a median or a mean against its range"
 _ENDS = r"(?P<low>#)~(?:to|[,;–—-])~(?P<high>#)"
 _IN_PROSE = pattern(
-    r"(?i)\b(?P<centre>median|mean|average)\b[^#;]{0,80}(?P<value>#)[^#;,()\[\]]{0,16}(?:[(\[,]~(?:SD~=?~#[,;]~)?)"
+    r"(?i)\b(?P<centre>median|mean|average)\b[^#;]{0,80}(?P<value>#)[^#;,()\[\]]{0,16}(?:[(\[,]~(?:SD~=?~(?P<sd>#)[,;]~)?)"
     rf"(?:(?P<quartiles>IQR|inter-?quartile range)(?: [(\[]IQR[)\]])?|range)~[=:,]?~{_ENDS}(?![–-]#)"
 )
 _RANGE_FIRST = pattern(
@@ -40,6 +40,8 @@ _PERCENTILE = re.compile(r"(?i)(?:p|pctl)[ (]?(\d\d?)\)?|(\d\d?)(?:%|p|(?:th|st)
 
 #: A variable's statistics by their percentiles. A mean has none.
 Summary = dict[float | None, Printed]
+#: In the place of a percentile, for the standard deviation.
+_DEVIATION = -1.0
 
 
 def quantiles_in_prose(sentence: Sentence) -> Iterator[Verdict]:
@@ -48,6 +50,8 @@ def quantiles_in_prose(sentence: Sentence) -> Iterator[Verdict]:
         if match["centre"].lower() == "median" or not match["quartiles"]:
             value, low, high = (sentence.slots[match.start(name)] for name in ("value", "low", "high"))
             yield _between(value, low, high)._replace(failure="doubtful")
+            if match["sd"] and not match["quartiles"]:
+                yield from _spread(sentence.slots[match.start("sd")], low, high)
     for match in (*_RANGE_FIRST.finditer(sentence.shape), *_ON_SCALE.finditer(sentence.shape)):
         value, low, high = (sentence.slots[match.start(name)] for name in ("value", "low", "high"))
         yield _between(value, low, high)._replace(failure="doubtful")
@@ -87,6 +91,8 @@ def _summaries(labelled: list[tuple[str, Entry]]) -> Iterator[Summary]:
 def _statistics(label: str, numbers: list[Printed]) -> Summary:
     if re.fullmatch(r"(?i)(?:mean|average)(?: ?(?:\(|± ?)s\.?d\.?\)?)?", label):
         return {None: numbers[0]}
+    if re.fullmatch(r"(?i)s\.?d\.?|st\w*\.? ?dev\w*\.?", label):
+        return {_DEVIATION: numbers[0]}
     if named := _PERCENTILE.fullmatch(label):
         return {float(named[1] or named[2]): numbers[0]} if len(numbers) == 1 else {}
     percentiles = next((own for name, own in _HEADS.items() if re.fullmatch(name, label, re.I)), ())
@@ -96,13 +102,28 @@ def _statistics(label: str, numbers: list[Printed]) -> Summary:
 def _in_order(group: Summary) -> Iterator[Verdict]:
     if None in group and 0 in group and 100 in group:
         yield _between(group[None], group[0], group[100])
-    ranked = [group[percentile] for percentile in sorted(key for key in group if key is not None)]
+    if _DEVIATION in group and 0 in group and 100 in group:
+        yield from _spread(group[_DEVIATION], group[0], group[100])
+    ranked = [group[percentile] for percentile in sorted(key for key in group if key is not None and key != _DEVIATION)]
     for lower, higher in itertools.pairwise(ranked):
         yield _above(higher, lower)
 
 
 def _between(value: Printed, low: Printed, high: Printed) -> Verdict:
-    return Verdict(_KIND, value, (low, high), lambda cut: [(low.range(cut)[0], high.range(cut)[1])])
+    return Verdict(_KIND, value, (low, high), lambda cut: [(_limit(low, cut)[0], _limit(high, cut)[1])])
+
+
+def _spread(deviation: Printed, low: Printed, high: Printed) -> Iterator[Verdict]:
+    """Two values at the ends of the range give the largest deviation. A smaller one is not thereby checked."""
+    most = (_limit(high)[1] - _limit(low)[0]) / math.sqrt(2)
+    verdict = Verdict("a standard deviation against its range", deviation, (low, high), lambda cut: [(0.0, most)])
+    if low.value < high.value and not verdict.holds():
+        yield verdict._replace(failure="doubtful")
+
+
+def _limit(end: Printed, cut: bool = False) -> Range:
+    """The 0 and the 1 of an indicator were not rounded."""
+    return (end.value, end.value) if end.text in ("0", "1") else end.range(cut)
 
 
 def _above(higher: Printed, lower: Printed) -> Verdict:

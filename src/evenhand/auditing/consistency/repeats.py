@@ -1,5 +1,6 @@
 """A result that a document gives twice, as in its abstract and its body."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -16,6 +17,10 @@ _PARTS = ("estimate", "error", "low", "high", "test")
 _MOST_MENTIONS, _MOST_NUMBERS = 12, 40
 #: In characters: how far on each side a number's own words reach.
 _WINDOW = 45
+_ABSTRACT = re.compile(r"(?i)(?:abstract|a b s t r a c t|summary)\b")
+_BODY = re.compile(r"(?i)(?:[1I]\.? ?\|? ?)?(?:introduction$|key ?words?\b)")
+#: In sentences: how far into a document its abstract may begin, and how long it may be.
+_MOST_OPENING, _MOST_ABSTRACT = 80, 22
 
 
 def twin_verdicts(statements: Sequence[Statement]) -> Iterator[Verdict]:
@@ -65,6 +70,26 @@ def repeat_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
         )
         for other, count in shared.most_common(3):
             yield from _between(sentence, other, count, counts)
+
+
+def abstract_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
+    """An abstract repeats the body. A number that is nowhere in the body, and nearly is among like words, is a slip."""
+    heading = next((i for i, each in enumerate(sentences[:_MOST_OPENING]) if _ABSTRACT.match(each.text)), None)
+    if heading is None:
+        return
+    following = sentences[heading : heading + _MOST_ABSTRACT]
+    length = next((i for i, each in enumerate(following) if _BODY.match(each.text)), len(following))
+    body = [(number, sentence) for sentence in sentences[heading + length :] for number in sentence.numbers]
+    for sentence in (each for each in following[:length] if not each.is_row and len(each.numbers) <= _MOST_NUMBERS):
+        for number in _telling(sentence):
+            if any(says(number, other) for other, _ in body if other.figures > 2):
+                continue
+            words, own = _words(sentence, number), {abs(each.value) for each in sentence.numbers}
+            slips = (pair for pair in body if is_slip(number, pair[0], wholes=True) and abs(pair[0].value) not in own)
+            alike = (n for n, at in slips if n.percent == number.percent and len(words & _words(at, n)) >= 3)
+            if slip := next(alike, None):
+                note = f"The body has {slip.text} among the same words, and nowhere this number."
+                yield Verdict(_OF_TWIN, number, (slip,), as_in(number, slip), note, failure="doubtful")
 
 
 def _telling(sentence: Sentence) -> list[Printed]:

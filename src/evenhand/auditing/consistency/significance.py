@@ -23,7 +23,11 @@ _SURELY_SIGNIFICANT, _SURELY_NOT = 0.01, 0.1
 
 def significance_verdicts(sentence: Sentence, statements: Sequence[Statement], wording: Wording) -> Iterator[Verdict]:
     words, tested = list(_WORD.finditer(sentence.text)), [statement for statement in statements if statement.p]
-    if len(words) != 1 or len(tested) != 1 or _UNCLEAR.search(sentence.text):
+    if len(words) != 1 or _UNCLEAR.search(sentence.text):
+        return
+    if not tested:
+        yield from _of_interval(sentence, statements, words[0])
+    if len(tested) != 1:
         return
     p, at = tested[0].p, sentence.start + words[0].start()
     assert p is not None
@@ -40,6 +44,18 @@ def significance_verdicts(sentence: Sentence, statements: Sequence[Statement], w
         return
     if not verdict.holds():
         yield verdict
+
+
+def _of_interval(sentence: Sentence, statements: Sequence[Statement], word: re.Match[str]) -> Iterator[Verdict]:
+    """A ratio that is called significant, and whose interval has 1 well inside it."""
+    ratios = [s for s in statements if s.measure == "ratio" and s.is_labelled]
+    if len(ratios) != 1 or word["prefix"] or _NEGATION.search(sentence.text):
+        return
+    low, high, at = ratios[0].low, ratios[0].high, sentence.start + word.start()
+    if low and high and at < low.start and sentence.clause_number(at) == sentence.clause_number(low.start):
+        kind, note = "an interval against the word “significant”", "The result is called significant."
+        if low.range()[1] < 0.98 and high.range()[0] > 1.02:
+            yield Verdict(kind, low, (high,), lambda cut: [], note, failure="doubtful")
 
 
 def level_verdicts(sentence: Sentence, statements: Sequence[Statement]) -> Iterator[Verdict]:

@@ -23,6 +23,7 @@ from evenhand.auditing.text import pattern
 _MOST_PARTS, _SAMPLE, _LEAST_UNNAMED = 40, 30, 5
 _RATES_PER = (1, 100, 1_000, 10_000, 100_000)
 _WITH_SHARE = pattern(r"#~(?:/~#~)?\(#\)")
+_AVERAGE = re.compile(r"(?i)\b(?:mean|median)\b")
 _SIZE = re.compile(r"(?i)\W*(?:n|obs\w*|num\w*|sample|r²|adj\w*)\b")
 
 
@@ -101,7 +102,10 @@ def total_verdicts(grid: Grid) -> Iterator[Verdict]:
             yield from (verdict._replace(scope=scope) for verdict in verdicts)
     for index in range(2, min(len(heads), _MOST_PARTS)):
         if not any(rule.label.search(heads[index][:200]) for rule in (_TOTAL, _DIFFERENCE)):
-            yield from (v._replace(scope=(grid.table, (False, index))) for v in _unnamed(measured, index))
+            # Groups whose counts add up have means that do not.
+            averages = {n for place, n in measured[index].items() if _AVERAGE.search(lines[place].stub[:200])}
+            verdicts = [v for v in _unnamed(measured, index) if v.holds() or v.subject not in averages]
+            yield from (verdict._replace(scope=(grid.table, (False, index))) for verdict in verdicts)
 
 
 def _unnamed(columns: list[Series], index: int) -> list[Verdict]:
@@ -139,7 +143,7 @@ def _derived(series: list[Series], index: int, rule: _Rule) -> list[Verdict]:
     sample = dict(itertools.islice(series[index].items(), _SAMPLE))
     sample_figures = {number.start: number.figures for number in sample.values()}
     best: Sequence[int] = ()
-    best_score = 0.0
+    best_score = best_rank = 0.0
     for choice in _choices(len(series), index, rule):
         verdicts = list(_verdicts(sample, [series[i] for i in choice], rule))
         fitting = [verdict for verdict in verdicts if verdict.holds()]
@@ -147,8 +151,14 @@ def _derived(series: list[Series], index: int, rule: _Rule) -> list[Verdict]:
         figures = [(verdict.subject.value, min(sample_figures[verdict.subject.start], 3)) for verdict in fitting]
         evidence = sum(count for _, count in (figures if rule.keeps_units else set(figures)))
         least, share = (8, 0.7) if rule.takes_pair else (2 if len(fitting) == len(verdicts) else 4, 0.6)
-        if evidence >= least and len(fitting) >= share * len(verdicts) and len(fitting) > best_score:
-            best, best_score = choice, len(fitting)
+        # The two series just before it are the likeliest parts, and need less to show it.
+        is_likeliest = rule.takes_pair and rule.keeps_units and tuple(choice) == (index - 2, index - 1)
+        if is_likeliest:
+            least, share = 4, 0.6
+        # One slip in them must not hand the choice to another pair that also fits.
+        rank = len(fitting) + (1.5 if is_likeliest else 0)
+        if evidence >= least and len(fitting) >= share * len(verdicts) and rank > best_rank:
+            best, best_score, best_rank = choice, len(fitting), rank
     verdicts = list(_verdicts(series[index], [series[i] for i in best], rule)) if best else []
     if not verdicts and rule is _TOTAL:
         return list(_lone_total(series, index))

@@ -12,6 +12,7 @@ from evenhand.auditing.text import Sentence, pattern
 _MOST_SHARES, _SAMPLE = 15, 12
 _SEX = r"(?P<{}>#)(?: were| identified as)? (?:(?:fe)?males?|(?:wo)?men)\b"
 _SEXES = pattern(rf"{_SEX.format('one')}(?:[,;]|,? and) {_SEX.format('other')}")
+_SPLIT = re.compile(r"(?i)\b(?:split|divided|partitioned)\b")
 _OVERLAPPING = re.compile(r"(?i)\b(?:respectively|vs|versus|compared|than|multiple|including|of wh\w+|CI|from|to)\b")
 
 
@@ -48,7 +49,9 @@ def listed_share_verdicts(sentence: Sentence) -> Iterator[Verdict]:
     shares = [number for number in sentence.numbers if number.percent]
     if sexes := _SEXES.search(sentence.shape):
         shares = [sentence.slots[sexes.start(name)] for name in ("one", "other")]
-    elif not 4 <= len(shares) <= _MOST_SHARES or _OVERLAPPING.search(sentence.text):
+    elif not (3 if _SPLIT.search(sentence.text) else 4) <= len(shares) <= _MOST_SHARES or _OVERLAPPING.search(
+        sentence.text
+    ):
         return
     if all(share.percent and not share.bound and 0 <= share.value < 100 for share in shares):
         verdict = _verdict(shares, 100.0)._replace(note=f"These add up to {sum(s.value for s in shares):g}.")

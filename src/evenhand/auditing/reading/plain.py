@@ -62,9 +62,25 @@ def _table(lines: list[tuple[int | None, str]]) -> Table:
         found = [list(_CELL.finditer(line.expandtabs())) for _, line in lines]
         if len({len(row) for row in found}) == 1:
             cells = [[Cell(piece[0]) for piece in row] for row in found]
+        elif not _are_aligned(found):
+            indents = [[Cell("")] if line[0].isspace() else [] for _, line in lines]
+            cells = [[*indent, *(Cell(piece[0]) for piece in row)] for indent, row in zip(indents, found, strict=True)]
         else:
             cells = in_columns([[Piece(piece[0], *piece.span()) for piece in row] for row in found])
     return Table([Row(row, Place(line=number)) for row, (number, _) in zip(cells, lines, strict=True)])
+
+
+def _are_aligned(rows: list[list[re.Match[str]]]) -> bool:
+    """Whether the cells of the fullest rows stand beneath each other. Text that was pasted has often lost that."""
+    width = max(map(len, rows))
+    fullest = [row for row in rows if len(row) == width]
+    overrun = sum(
+        one.end() > following.start()
+        for first, second in itertools.pairwise(fullest)
+        for above, below in ((first, second), (second, first))
+        for one, following in zip(above, below[1:], strict=False)
+    )
+    return overrun <= width * len(fullest) / 20
 
 
 def _paragraph(lines: list[tuple[int | None, str]]) -> Paragraph:
