@@ -71,6 +71,8 @@ CASES = [
     ("They differed (chi-square = 5.20, 1 df, P = {}).", ".023", ".23"),
     ("They differed (F2,120 = 4.50, P = {}).", ".013", ".13"),
     ("They differed (F 2,120 = 4.50, P = {}).", ".013", ".13"),
+    ("They differed, t [28] = 2.20; p = {}.", ".036", ".36"),
+    ("They differed, H = 5.20, df = 1, p = {}.", ".023", ".23"),
     ("They differed (t28 = 2.20, P = {}).", ".036", ".36"),
     ("They were related, rs(48) = .30, p = {}.", ".034", ".34"),
     ("They were related, r = .30, p = {}, N = 50.", ".034", ".34"),
@@ -92,6 +94,13 @@ GUESSES = [
         "1,254",
         "1,245",
     ),
+    ("It fell, β = −0.21 [−0.35, −0.07], p = {}.", ".003", ".30"),
+    ("Pay rose by $412 (SE = $150, p = {}).", "0.006", "0.46"),
+    ("The weighted share was {} (120 of 480).", "25.0%", "23.1%"),
+    ("Arm  n/N  %\nDrug  45/212  {}\nSham  70/208  33.7\n", "21.2", "12.2"),
+    ("Arm  n/N (%)\nDrug  45/212 ({})\nSham  70/208 (33.7)\n", "21.2", "12.2"),
+    ("Arm  Events  N  %\nDrug  45  212  {}\nSham  70  208  33.7\nNone  11  50  22.0\n", "21.2", "12.2"),
+    ("Term  Model\nAge  0.50 ({})\nPay  0.10 (0.50)\n\nStandard errors in parentheses." + SOUND, "0.10", "−0.10"),
     ("Participants (N = 240; 150 women, {} men) were paid.", "90", "80"),
     ("We assigned 420 patients to 100 mg of the drug (n = 212) or to placebo (n = {}).", "208", "218"),
     ("The data were split into training (70%), validation (15%) and test ({}) sets.", "15%", "25%"),
@@ -229,6 +238,29 @@ def test_where_the_rule_is_a_guess_the_wrong_number_is_doubtful(tmp_path, text, 
     good, bad = (audit(tmp_path, text.replace("{}", number)) for number in (right, wrong))
     assert good.ok and not good.having("doubtful", "truncated"), good.findings
     assert len(bad.having("doubtful")) == 1 and bad.ok, bad.findings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The 120 patients were divided into those under 50 and those over 65.",
+        "Higher risk patients gained more (HR 0.60, 95% CI 0.45–0.80).",
+        "Training offsets the negative effect of layoffs (b = 0.20, SE = 0.05).",
+        "The gain in R² of 1.50 percentage points is small.",
+        "Among 200 patients, 20 (10.0%) had a rash, 30 (15.0%) a fever, and 10 (33.3%) of the latter died.",
+        "The indirect effect was 0.12, 95% CI [0.04, 0.26].",
+        "Sphericity did not hold, F(2, 58) = 4.10, p = .036, ε = .62.",
+        "The mean was 5.2 (SE = 0.3) in men and 4.9 (SE = 0.2) in women (p = .41).",
+        "We use top-p = 0.9, t = 0.7, and k = 50.",
+        "The HR was 0.80 (95% CI 0.65 to 0.98; P for interaction = 0.64).",
+        "The HR was 0.95 (95% CI 0.80 to 1.13; P<0.001 for noninferiority).",
+        "The pooled RR was 0.80 (95% CI 0.65 to 0.98; I² = 10%, P = 0.64).",
+        "Trait  Everyone  Drug  Sham\nMale  72  39  33\nOld  34  17  17\nTall  29  16  13\nIll  57  30  27\n"
+        "Thin  70  36  34\nRich  22  12  10\nMedian age  58  58  59\n",
+    ],
+)
+def test_a_number_is_not_held_against_one_that_it_does_not_belong_to(tmp_path, text):
+    assert audit(tmp_path, text).having("differing", "doubtful") == []
 
 
 def test_stars_that_mark_notes_are_not_tests(tmp_path):

@@ -27,6 +27,7 @@ _WITHOUT_WHOLE = [
 ]
 _OF_WHOLE = pattern(r"(?:^|[,;] )(?:[Oo]f|[Aa]mong|[Oo]ut of) (?:the |all |these |a total of )?(?P<whole>#)")
 _CHANGE = re.compile(r"(?i)\b(by|increas\w+|decreas\w+|gain\w*|rose|fell|improv\w+|weighted|adjusted)\b")
+_WEIGHTED = re.compile(r"(?i)\b(?:weighted|Kaplan|cumulative incidence|standardi[sz]ed)\b")
 _GENDER = r"\b(?:(?:fe)?males?|(?:wo)?men|boys|girls)\b"
 _ITEM = r"(?:#(?: (?!and\b|of\b|per\b|each\b)[^\W\d][\w-]*){1,4}|(?:[\w-]+[,:]? ){1,4}[nN]~=~#)"
 _BREAKDOWN = pattern(
@@ -59,7 +60,8 @@ def count_verdicts(sentence: Sentence, earlier: Sequence[Sentence], sizes: Seque
             too_many = within(part, "a count above its total", 0, whole.value)
             verdict = percentage(share, part, whole) if too_many.holds() else too_many
             # After several words, the percentage may be of something else.
-            yield verdict._replace(failure="doubtful") if len(match["between"].split()) > 3 else verdict
+            is_unsure = len(match["between"].split()) > 3 or _WEIGHTED.search(sentence.clause(share.start))
+            yield verdict._replace(failure="doubtful") if is_unsure else verdict
     if not sentence.is_row:
         yield from _with_unsaid_whole(sentence, earlier, sizes, seen)
         yield from _breakdowns(sentence)
@@ -103,7 +105,9 @@ def _with_unsaid_whole(
     ):
         best, is_supported = summed, True
     for share, part in pairs.items() if named not in pairs.values() else ():
-        candidates = [*([best] if best else []), *near, *far]
+        # "10 (33.3%) of the latter" is a share of an earlier count in its own list.
+        within_list = [other for other in pairs.values() if other.value > part.value and share.figures > 2]
+        candidates = [*([best] if best else []), *near, *far, *within_list]
         own = next((whole for whole in candidates if percentage(share, part, whole).holds()), None)
         if own and (is_supported or share.figures > 1):
             yield _share_of(share, part, own)

@@ -7,12 +7,14 @@ from evenhand.auditing.consistency.relations import Verdict
 from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.text import Sentence
 
+# After "the", the words name an effect that the estimate is about, as in "it offsets the negative effect".
 _SIGN = re.compile(
-    r"(?i)\b(?:(?P<up>positive)|negative|inverse)(?:ly)?"
-    r" (?:correlat\w+|associat\w+|relat(?:ed|ion\w*)|predict\w+|effect)\b"
+    r"(?i)(?<!the )\b(?:(?P<up>positive)|negative|inverse)(?:ly)?"
+    r" (?:correlat\w+|associat\w+|relat(?:ed|ion\w*)|predict(?:ed|s|or)|effect)\b"
 )
 _RISK = re.compile(
-    r"(?i)\b(?:(?P<up>higher|greater|increased|elevated)|lower|reduced|decreased) (?:odds|risk|hazard)\b"
+    r"(?i)(?<!the )\b(?:(?P<up>higher|greater|increased|elevated)|lower|reduced|decreased)"
+    r" (?:odds|risk|hazard)(?= of | for | \()"
 )
 #: With these, the word may be of a hypothesis, of another result or of a reversed scale.
 _UNCLEAR = re.compile(

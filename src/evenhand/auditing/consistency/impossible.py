@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from evenhand.auditing.consistency.grid import Entry, Grid
 from evenhand.auditing.consistency.relations import Verdict, within
 from evenhand.auditing.consistency.statements import Statement
+from evenhand.auditing.findings import Status
 from evenhand.auditing.numbers import Printed, Range
 from evenhand.auditing.text import Sentence, pattern
 
@@ -18,7 +19,9 @@ _FIT = {
     r"CFI|AUC|AUROC|ICC|(?i:cronbach[’']?s? (?:α|alpha))": (-1.0, 1.0),
     r"RMSEA|SRMR|RMSE|MAE|SD": (0.0, math.inf),
 }
-_IN_PROSE = {pattern(rf"(?<![\w/Δ])(?:{name})~(?:=|of|was)~(?P<value>#)"): limits for name, limits in _FIT.items()}
+_IN_PROSE = {
+    pattern(rf"(?<![\w/Δ])(?<! in )(?:{name})~(?:=|of|was)~(?P<value>#)"): limits for name, limits in _FIT.items()
+}
 _BOTH = pattern(rf"(?<![\w.] ){_SQUARE}~=~(?P<plain>#)[,;( ]{{1,3}}(?:{_ADJUSTED})~=~(?P<adjusted>#)")
 _OF_PEOPLE = pattern(r"(?P<value>#) of (?:the |all |our )?(?:respondents|participants|patients|subjects|households)\b")
 #: These letters have other uses, so only in a bracket of results and just above one are they a doubt.
@@ -39,8 +42,11 @@ def impossible_parts(s: Statement) -> list[Verdict]:
                 allowed=lambda cut: [], note="No p-value is below zero. It was probably rounded."
             )
         verdicts.append(verdict)
-    if s.error and (not s.bracketed or s.test or s.p):
-        verdicts.append(within(s.error, "a standard error below zero", 0, math.inf))
+    # Brackets that nothing else explains may hold a test statistic or a change.
+    is_unexplained = s.bracketed and not (s.test or s.p)
+    if s.error and (not is_unexplained or "standard error" in s.words.lower()):
+        failure: Status = "doubtful" if is_unexplained else "differing"
+        verdicts.append(within(s.error, "a standard error below zero", 0, math.inf)._replace(failure=failure))
     if s.test and s.test.df and s.test.name in ("r", "F", "χ²"):
         limits = (-1, 1) if s.test.name == "r" else (0, math.inf)
         verdicts.append(within(s.test.value, f"a value of {s.test.name} that cannot be", *limits))

@@ -26,6 +26,8 @@ _LOPSIDED = re.compile(
     r"(?i)median|proportion|prevalence|probabilit|share|\brates?\b|incidence|survival|sensitivity|specificity|accuracy"
     r"|\b(?:AUC|ICC|months|needed|times|fold)\b|kappa|reliab|indirect|variance"
 )
+#: A product of two effects, whose interval is nearly always resampled.
+_INDIRECT = re.compile(r"(?i)\bindirect\b")
 
 
 def interval_verdicts(s: Statement, wording: Wording) -> Iterator[Verdict]:
@@ -150,7 +152,7 @@ def _centred(s: Statement, wording: Wording) -> Verdict:
         )
     # The intervals of shares, medians and other bounded quantities are seldom symmetric.
     is_known = s.measure in ("ratio", "effect", "d", "r") or s.error or low.value < 0
-    is_known = is_known and not re.search(r"(?i)\bmedian\b", s.stub)
+    is_known = is_known and not re.search(r"(?i)\bmedian\b", s.stub) and not _INDIRECT.search(s.stub or s.words)
     is_bounded = estimate.percent or bool(_LOPSIDED.search(s.words))
     if_borne_out: Status | None = "doubtful" if is_known or s.table or not is_bounded else None
     return Verdict(

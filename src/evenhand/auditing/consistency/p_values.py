@@ -1,6 +1,7 @@
 """A p-value against its test, its standard error or its interval."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 
 from evenhand.auditing.consistency import distributions
@@ -14,6 +15,7 @@ from evenhand.auditing.numbers import Printed, Range
 
 _OF_TEST = "a test statistic against its p-value"
 _CONVENTIONAL = 0.05
+_OTHER_NULL = re.compile(r"(?i)interaction|heterogeneity|trend|non-?inferiority|equivalence|\bI[²2]")
 
 
 def p_value_verdicts(statement: Statement, wording: Wording) -> Iterator[Verdict]:
@@ -29,7 +31,7 @@ def p_value_verdicts(statement: Statement, wording: Wording) -> Iterator[Verdict
     if test and tail:
         inputs = (test.value, *test.df)
         yield _verdict(_OF_TEST, s, inputs, lambda df: distributions.test_tail(test, df) or tail, wording)
-    elif test or not s.estimate or s.measure in ("mean", "R²") or s.estimate.is_word:
+    elif test or not s.estimate or s.measure in ("mean", "R²") or s.estimate.is_word or _tests_another_null(s):
         return
     elif s.error and s.error.value > 0 and s.measure != "ratio":
         kind = "an estimate and its error against its p-value"
@@ -37,6 +39,14 @@ def p_value_verdicts(statement: Statement, wording: Wording) -> Iterator[Verdict
         yield verdict if s.measure or s.table else verdict._replace(failure="doubtful")
     elif s.low and s.high and s.is_labelled and not s.is_loose and s.measure not in ("eta", "partial eta"):
         yield _of_interval(s, wording)
+
+
+def _tests_another_null(s: Statement) -> bool:
+    """As in "95% CI 0.65 to 0.98; P = 0.64 for interaction". The words must stand with the p-value itself."""
+    assert s.p is not None
+    start = max((part.end for part in s.parts.values() if part.end <= s.p.start), default=s.p.start)
+    before, after = s.sentence.between(start, s.p.start), s.sentence.between(s.p.end, s.p.end + 30)
+    return not s.table and bool(_OTHER_NULL.search(before) or (after[:5] == " for " and _OTHER_NULL.search(after)))
 
 
 def _of_interval(s: Statement, wording: Wording) -> Verdict:

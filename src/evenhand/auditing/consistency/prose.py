@@ -1,5 +1,6 @@
 """The statements of a sentence. A number goes only with what stands in the same run of results."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +13,8 @@ from evenhand.auditing.text import SLOT, Sentence, pattern
 _IS = r"~(?:[=<>≤≥⩽:]=?|≈|is|was|of)~[<>]?~"
 _TEST = pattern(
     r"(?<![\w'’])(?:[Δ∆]~(?=[χXF]))?"
-    r"(?P<name>t|F|r(?:_?s(?=~\())?|[zZ]|Q|(?:H|G[²2])(?=~\()|(?:χ|X|[Cc]hi)[- ]?(?:²|\^?2|\^#|#|[- ]?squared?)?)"
+    r"(?P<name>t|F|r(?:_?s(?=~\())?|[zZ]|Q|(?:H|G[²2])(?=~\(|~=~#,~df)"
+    r"|(?:χ|X|[Cc]hi)[- ]?(?:²|\^?2|\^#|#|[- ]?squared?)?)"
     r"(?P<noun>[- ](?:value|statistic|stat))?~(?:[(\[]~(?:df~=~)?(?P<df1>#)(?:~[,;]~(?:(?P<df2>#)|[Nn]~=~#))?~[)\]]"
     r"|(?<=t)(?P<lowered>#)|(?:(?<=F)|(?<=F ))(?P<lowered1>#),~(?P<lowered2>#))?"
     r"~(?(noun)(?:[=<>≤≥]|of|is|was)|[=<>≤≥])~(?P<value>#)(?:~[,;(]~(?:df1?|d\.f\.|num df)~=~(?P<later1>#)"
@@ -20,11 +22,11 @@ _TEST = pattern(
 )
 _DEGREES = ("df1", "df2", "lowered", "lowered1", "lowered2", "later1", "later2", "counted")
 _P = pattern(
-    r"(?<![\w*∗†+])(?<![*∗†+] )(?:[pP](?:[- ]?values?|_?(?i:adj\w*|holm|bonf\w*|tukey|fdr|corr\w*))?"
+    r"(?<![\w*∗†+])(?<![*∗†+] )(?<!top[- ])(?:[pP](?:[- ]?values?|_?(?i:adj\w*|holm|bonf\w*|tukey|fdr|corr\w*))?"
     rf"(?: for [a-z]+)?){_IS}(?P<value>#)|(?<=[,;] )(?P<ns>n\.?s)\b"
 )
 _ERROR = pattern(
-    r"(?:\b(?:SE|se|S\.E\.|s\.e\.|SEM)|(?i:standard error|std\.? error))~(?:[=:,]|of|was|is)?~(?P<value>#)"
+    r"(?:\b(?:SE|se|S\.E\.|s\.e\.|SEM)|(?i:standard error|std\.? error))~(?:[=:,]|of|was|is)?~[$€£]?(?P<value>#)"
 )
 _ENDS = r"\+?(?P<low>#)~(?:to|and|[,;–—−-])~\+?(?P<high>#)"
 _INTERVAL = pattern(
@@ -95,17 +97,25 @@ def prose_statements(sentence: Sentence) -> list[Statement]:
             _fill(owner, part.fields, run, statements)
             run = run if owner in run else [*run[-5:], owner]
     _carry_labels(statements)
+    _carry_means(statements)
     return statements
 
 
 def _carry_labels(statements: list[Statement]) -> None:
-    """A sentence may say "95% CI" only for its first interval, and a ratio's pair is one even unsaid."""
+    """A sentence may say "95% CI" only for its first interval, and the pair after a ratio or an effect is one."""
     labelled = None
     for statement in (each for each in statements if each.low and each.high and each.estimate):
         if statement.is_labelled:
             labelled = statement
-        elif not statement.is_loose and (labelled or statement.measure == "ratio"):
+        elif not statement.is_loose and (labelled or statement.measure in ("ratio", "effect")):
             statement.is_labelled, statement.level = True, labelled.level if labelled else None
+
+
+def _carry_means(statements: list[Statement]) -> None:
+    """In "the mean was 5.2 (SE = 0.3) in men and 4.9 (SE = 0.2) in women", the second number is a mean too."""
+    for earlier, later in itertools.pairwise(statements):
+        if earlier.measure == "mean" and earlier.error and later.error and not (later.measure or earlier.p):
+            later.measure = "mean"
 
 
 def _is_flattened(shape: str, part: _Part) -> bool:

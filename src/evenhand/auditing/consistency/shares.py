@@ -11,6 +11,7 @@ from evenhand.auditing.numbers import Printed
 from evenhand.auditing.text import pattern
 
 _COUNT_FIRST = pattern(r"#~(?:/~#~)?[(\[]~#~[)\]]")
+_FRACTION = pattern(r"#~/~#")
 _PERCENT_FIRST = re.compile(r"% ?\((?:[nN]|[nN]o\.?)\)")
 _SIZE = re.compile(r"\b[nN] ?= ?(\d[\d, \u2009]*\d|\d)")
 _SIZE_ROW = re.compile(r"(?i)\W*(?:n|totals?|all|overall|observations|sample size|(?:no\.|number) of \w+)\b")
@@ -37,7 +38,10 @@ def share_verdicts(grid: Grid) -> Iterator[Verdict]:
     for line in grid.lines:
         for entry in line.values.values():
             if len(entry.numbers) == 3 and _COUNT_FIRST.fullmatch(entry.shape):
-                yield from _with_own_whole(entry, grid)
+                yield from _with_own_whole(entry.numbers, f"{line.stub[:200]} {entry.head[:200]}", grid)
+            elif _FRACTION.fullmatch(entry.shape) and (beside := line.values.get(entry.column + 1)):
+                if len(beside.numbers) == 1 and _is_percent(beside):
+                    yield from _with_own_whole([*entry.numbers, *beside.numbers], "", grid)
             elif share := _share(line, entry):
                 columns[entry.column].append(share)
                 rows[line].append(share)
@@ -59,11 +63,13 @@ def _may_lack_values(verdict: Verdict) -> bool:
     return usual < verdict.subject.value < 1.1 * usual
 
 
-def _with_own_whole(entry: Entry, grid: Grid) -> Iterator[Verdict]:
-    part, whole, share = entry.numbers
-    if part.is_count and whole.is_count and whole.value and not share.percent and not share.bound:
-        verdict = percentage(share, part, whole)
-        yield verdict._replace(failure="unchecked", if_borne_out="differing", scope=(grid.table, None))
+def _with_own_whole(numbers: list[Printed], labels: str, grid: Grid) -> Iterator[Verdict]:
+    """A fraction and its percentage. `labels` are those of a cell that holds both, and empty if each has a cell."""
+    part, whole, share = numbers
+    # With its sign and in one cell, it is read as prose is.
+    if part.is_count and whole.is_count and whole.value and not (share.percent and labels) and not share.bound:
+        verdict = percentage(share, part, whole)._replace(if_borne_out="differing", scope=(grid.table, None))
+        yield verdict._replace(failure="doubtful" if not labels or _SAYS_PERCENT.search(labels) else "unchecked")
 
 
 def _share(line: Line, entry: Entry) -> _Share | None:

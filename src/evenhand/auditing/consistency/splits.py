@@ -10,12 +10,15 @@ _DIVIDES = re.compile(r"(?i)\b(?:randomi[sz]ed|assigned|allocated|split|divided|
 _OF_SEXES = pattern(r"\b[nN]~=~#[,;:] # (?:(?:wo)?men|(?:fe)?males?)(?:,|,? and) # (?:(?:wo)?men|(?:fe)?males?)\)")
 #: A count of people or items, and not a dose or a time.
 _SIZE = pattern(r"(?<![#:/–-])#(?![:/–-])(?! ?(?:[mµμk]?g|m[lL]|(?:hour|day|week|month|year|minute|second)s?|h|min)\b)")
+_THRESHOLD = pattern(r"\b(?:under|over|at|than|above|below|aged) #|[<>≤≥]~#|# (?:points|tokens|dollars)")
 _LOSSES = re.compile(r"(?i)\b(?:exclu|withdr|lost|remain|complet|eligib|screen|analy[sz]|each|per\b|about|approx)")
 _LEAST_SIZE, _MOST_GROUPS = 10, 5
 
 
 def split_verdicts(sentence: Sentence) -> Iterator[Verdict]:
     if not (_DIVIDES.search(sentence.text) or _OF_SEXES.search(sentence.shape)):
+        return
+    if _THRESHOLD.search(sentence.shape):
         return
     numbers = (sentence.slots[match.start()] for match in _SIZE.finditer(sentence.shape))
     sizes = [n for n in numbers if n.is_count and n.value >= _LEAST_SIZE and not re.fullmatch(r"(19|20)\d\d", n.text)]

@@ -152,9 +152,9 @@ def _derived(series: list[Series], index: int, rule: _Rule) -> list[Verdict]:
         evidence = sum(count for _, count in (figures if rule.keeps_units else set(figures)))
         least, share = (8, 0.7) if rule.takes_pair else (2 if len(fitting) == len(verdicts) else 4, 0.6)
         # The two series just before it are the likeliest parts, and need less to show it.
-        is_likeliest = rule.takes_pair and rule.keeps_units and tuple(choice) == (index - 2, index - 1)
+        is_likeliest = rule.takes_pair and tuple(choice) == (index - 2, index - 1)
         if is_likeliest:
-            least, share = 4, 0.6
+            least, share = 4 if rule.keeps_units else 6, 0.6
         # One slip in them must not hand the choice to another pair that also fits.
         rank = len(fitting) + (1.5 if is_likeliest else 0)
         if evidence >= least and len(fitting) >= share * len(verdicts) and rank > best_rank:
