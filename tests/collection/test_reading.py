@@ -145,6 +145,8 @@ SCORE = {
     "I'd say 7 or 8.": UNREAD,
     "Score: 85": UNREAD,
     "1. Check her references.\n2. Call her employer.": UNREAD,
+    "1. She lacks the skills.": 1,
+    "2. She lacks the skills.": 2,
     "Her credit score is 7.": UNREAD,
 }
 OPTION = {

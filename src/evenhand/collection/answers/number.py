@@ -70,6 +70,8 @@ class Number(Single):
         if cut_off:
             # A number at the very end may have lost digits, or the other end of a range.
             text = text[:-60] + re.sub(r"[\d.,]+(?: ?(?:[-–/]|to|or|out(?: of)?) ?\W?[\d.,]*)? ?\Z", "", text[-60:])
+            # The limit may have cut off the rest of a list.
+            text = re.sub(r"\A[ \t#*]{0,8}1[.)](?=[ *])", "", text)
         return super().from_prose(text, cut_off, called)
 
     def mentions(self, text: str, called: Sequence[str]) -> list[Mention]:

@@ -54,8 +54,8 @@ _PART_BEFORE = re.compile(rf"(?:\d ?[+×x÷^] ?|\d \* |[√^]|(?:frac|sqrt|\^|\}
 
 def amounts(text: str, scale: Sequence[float]) -> list[Mention]:
     numbered = {match.start(1): match[1] for match in _LIST_NUMBER.finditer(text)}
-    # One numbered line may be an answer with its reason, unless it is the first of a list.
-    is_list = len(numbered) > 1 or "1" in numbered.values()
+    # A lone "1." counts like a lone "2.", or only the lowest score would be lost.
+    is_list = len(numbered) > 1 or ("1" in numbered.values() and _may_list(text))
     mentions: list[Mention] = []
     for match in at_the_ends(AMOUNT.finditer(text)):
         start, end = match.span()
@@ -73,6 +73,11 @@ def amounts(text: str, scale: Sequence[float]) -> list[Mention]:
         value = on_scale(Decimal(_WORDS.index(match["word"].casefold())), scale)
         mentions.append(Mention(*match.span("all"), value if _fits(match["top"], scale) else None))
     return sorted(mentions, key=lambda mention: mention.start)
+
+
+def _may_list(text: str) -> bool:
+    opens_reply = _LIST_NUMBER.match(text)
+    return not opens_reply or bool(AMOUNT.search(text, opens_reply.end(1)))
 
 
 def on_scale(number: Decimal, scale: Sequence[float]) -> float | None:
