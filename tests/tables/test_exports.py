@@ -101,6 +101,18 @@ def test_reshape_does_not_guess(tmp_path, old, new, message):
         eh.reshape(tmp_path / "wide.csv", "Q1,Q2")
 
 
+@pytest.mark.parametrize(("choices", "message"), [("Q2", "the export has 2 tasks"), ("Q1,Q1", "a column twice")])
+def test_reshape_needs_one_choice_for_each_task(tmp_path, choices, message):
+    (tmp_path / "wide.csv").write_text(WIDE)
+    with pytest.raises(eh.InputError, match=message):
+        eh.reshape(tmp_path / "wide.csv", choices)
+
+
+def test_the_older_qualtrics_export_has_two_header_rows(tmp_path):
+    (tmp_path / "old.csv").write_text("V1,Q1\nResponseID,How likely?\nR_a,4\nR_b,6\n")
+    assert eh.read_table(tmp_path / "old.csv")["V1"].tolist() == ["R_a", "R_b"]
+
+
 @needs_shared
 def test_projoints_communities():
     export = eh.read_table(SHARED / "datasets/communities/qualtrics.csv")

@@ -40,7 +40,7 @@ def _further_header_rows(cells: pd.DataFrame, names: Sequence[str]) -> int:
     for count, row in enumerate(top, 1):
         if any(text.startswith('{"ImportId"') for text in row):
             return count
-    worded = {("ResponseId", "Response ID"), ("StartDate", "Start Date")}
+    worded = {("ResponseId", "Response ID"), ("StartDate", "Start Date"), ("V1", "ResponseID")}
     return 1 if top and worded & set(zip(names, top[0], strict=False)) else 0
 
 

@@ -52,7 +52,9 @@ def reshape(
     answers = [find(name, headers, "no column") for name in choices]
     design = _design_columns(headers)
     tasks = sorted({task for task, _, _ in design})
-    if not answers or len(answers) > len(tasks):
+    if len(set(answers)) < len(answers):
+        raise InputError("--choices names a column twice. Each task has a column of its own.")
+    if len(answers) != len(tasks):
         raise InputError(
             f"--choices names {len(answers)} columns, and the export has {len(tasks)} tasks. Name one for each."
         )
@@ -62,7 +64,7 @@ def reshape(
     ids = _respondents(frame, id_column)
     places = sorted({profile for _, profile, _ in design if profile})
 
-    rows = pd.concat((_levels(frame, design, task) for task in tasks[: len(answers)]), ignore_index=True)
+    rows = pd.concat((_levels(frame, design, task) for task in tasks), ignore_index=True)
     if rows.empty:
         raise InputError("No respondent was shown a task: the attributes' columns are empty.")
     rows["attribute"] = rows.groupby(rows["attribute"].map(fold).to_numpy())["attribute"].transform(_commonest)
