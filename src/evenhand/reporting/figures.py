@@ -31,6 +31,9 @@ def save_figures(
     with matplotlib.rc_context(STYLE):
         extra = (figure for each in extensions if each.applies(results) for figure in each.figures(results))
         for name, figure in (*_figures(results, edits, for_report), *extra):
+            # A figure travels without the text that says so.
+            if results.source.study and results.source.study.simulated:
+                figure.suptitle("Simulated ratings", x=0.99, ha="right", fontsize="small", color="dimgrey")
             # The layout is slow, and serves every format.
             if engine := figure.get_layout_engine():
                 engine.execute(figure)
