@@ -82,6 +82,43 @@ def test_matched_pairs_give_the_paired_t_test():
     assert results["amce"]["p_value"][0] == pytest.approx(stats.ttest_rel(regional, standard).pvalue, rel=1e-6)
 
 
+def pairs_of_respondents():
+    """Twelve respondents with six pairs each, and an effect that differs between respondents."""
+    generator = np.random.default_rng(3)
+    table = pd.MultiIndex.from_product([range(12), range(6), list("ab")], names=["who", "task", "g"]).to_frame(
+        index=False
+    )
+    effect = generator.normal(1, 1, 12)[table["who"]] * (table["g"] == "b")
+    return table.assign(pair=table.index // 2, y=effect + generator.normal(size=len(table)))
+
+
+def test_pairs_within_respondents_give_the_t_test_over_respondents():
+    table = pairs_of_respondents()
+    means = table.pivot_table("y", "who", "g")
+    row = eh.pick(eh.amce(table, "y", ["g"], match="pair", cluster="who", correction="cr2"))
+    assert row.p_value == pytest.approx(stats.ttest_rel(means["b"], means["a"]).pvalue, rel=1e-6)
+
+
+def test_matched_sets_that_restart_are_nested_or_warned_of():
+    table = pairs_of_respondents().drop(columns="pair")
+    table["g"] = np.random.default_rng(4).choice(list("ab"), len(table))
+    with pytest.warns(eh.DataWarning, match="seem to restart for each who"):
+        eh.prepare(table, "y", ["g"], match="task")
+    differences = table.pivot_table("y", ["who", "task"], "g").dropna().diff(axis=1)["b"]
+    results = eh.analyze(table, outcome="y", attributes="g", match="task", cluster="who")
+    assert results["amce"]["estimate"][0] == pytest.approx(differences.mean())
+
+
+def test_matching_does_not_double_the_log_odds():
+    pairs = [(0, 1)] * 30 + [(1, 0)] * 10 + [(1, 1)] * 20 + [(0, 0)] * 20
+    table = pd.DataFrame({"y": np.ravel(pairs), "g": ["a", "b"] * 80, "pair": np.repeat(range(80), 2)})
+    with pytest.warns(eh.DataWarning, match="averaged over pair"):
+        results = eh.analyze(table, outcome="y", attributes="g", match="pair", transform="logit")
+    assert results["amce"]["estimate"][0] == pytest.approx(np.log((50 / 30) / (30 / 50)))
+    with pytest.warns(eh.DataWarning, match="inflates the log-odds"):
+        eh.prepare(table, "y", ["g"], model="pair", transform="logit")
+
+
 def test_many_numbers_are_not_made_levels_in_silence():
     table = pd.DataFrame({"age": [*range(20, 40)] * 2, "y": np.arange(40.0) % 7})
     with pytest.warns(eh.DataWarning, match="give --numeric age"):

@@ -51,8 +51,9 @@ def _low_rank_part(fit: Fit, clusters: np.ndarray) -> tuple[np.ndarray, np.ndarr
         design, bread = fit.x, fit.bread
     elif (effects := int(fit.absorbed.max()) + 1) > MAX_FIXED_EFFECTS or effects * len(cells) > MAX_DESIGN_CELLS:
         raise TooLarge(
-            f"CR2 with weights, or with clusters that cross the models, takes at most {MAX_FIXED_EFFECTS:,} models "
-            f"and {MAX_DESIGN_CELLS:,} cells times models. With so many, use --correction fixest."
+            f"CR2 takes at most {MAX_FIXED_EFFECTS:,} models or matched sets, and {MAX_DESIGN_CELLS:,} cells times "
+            "their number, if it has weights, a logistic regression or clusters that cross them. With so many, use "
+            "--correction fixest."
         )
     else:
         design, bread = fit.explicit_design()

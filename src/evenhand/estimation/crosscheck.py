@@ -88,7 +88,9 @@ def problems(ratings: Ratings, effects: pd.DataFrame, correction: Correction) ->
         else:
             slopes[f"v{index}"] = numbers_of(factor.name)
     settings = labels_of(layout.setting)
-    model = _crossed(labels_of(layout.model), labels_of(layout.match))
+    model = labels_of(layout.model)
+    if sets := ratings.absorbed_sets:
+        model = _crossed(model, _crossed(labels_of(sets), labels_of(ratings.factors[sets].within)))
     clusters, found = [_crossed(labels_of(factor.name), labels_of(factor.within)) for factor in ratings.clusters], []
     for setting, own in effects.groupby("setting", sort=False):
         rows = np.asarray(settings == fold(setting))

@@ -75,7 +75,7 @@ def interaction_test(
         )
         df = min((int(codes.max()) for codes in clusters), default=fit.observations - fit.parameters)
         statistic, note = np.nan, "too few clusters or too little variation for this many differences"
-        if count and np.isfinite(matrix).all() and matrix.diagonal().min() > fit.cells.noise**2:
+        if 0 < count <= df and np.isfinite(matrix).all() and matrix.diagonal().min() > fit.cells.noise**2:
             inverse, _, rank = invert(matrix, 0.0, np.eye(count))
             if rank == count:
                 statistic, note = fit.estimate[kept] @ inverse @ fit.estimate[kept] / count, ""

@@ -137,7 +137,7 @@ def _r_script(package: Package, dataset: str) -> str:
         "BLOCKS": ", ".join(map(_r_vector, [*blocks, *([name] for name in layout.covariates)])),
         "ERRORS": str(is_plain).upper(),
         "SLOPES": _r_vector(slopes),
-        "FIXED": _r_vector(["model", layout.match] if layout.match else ["model"]),
+        "FIXED": _r_vector(["model", ratings.absorbed_sets] if ratings.absorbed_sets else ["model"]),
         "TRANSFORM": json.dumps("logistic" if ratings.is_logistic else layout.transform or "none"),
     }
     return re.sub(r"<([A-Z]+)>", lambda match: facts[match[1]], template("pooled.R"))

@@ -15,7 +15,7 @@ from evenhand.tables.layout import LAYOUT_OPTIONS, TRANSFORMS, Layout
 from evenhand.tables.nesting import later_rows, with_unique_ids
 from evenhand.tables.numbers import are_numbers, read_numbers
 from evenhand.tables.options import checked
-from evenhand.tables.outcomes import check_scale, outlier_notes, transformed
+from evenhand.tables.outcomes import check_scale, logistic_notes, outlier_notes, transformed
 from evenhand.tables.ratings import MANY_VALUES, Ratings, Table
 from evenhand.tables.terms import MAX_EFFECTS
 
@@ -107,6 +107,8 @@ def code_table(frame: pd.DataFrame, layout: Layout, *, keeping: Sequence[str] = 
     check_scale(raw, setting, layout, row_names)
     notes += outlier_notes(raw, setting, layout, row_names)
     analysed, is_logistic = transformed(raw, setting, layout, row_names, notes)
+    if is_logistic:
+        notes += logistic_notes(setting, model, layout)
     later = np.zeros(len(raw), dtype=bool)
     if layout.repetition:
         later = later_rows(read_numbers(columns[layout.repetition], layout.repetition, layout)[kept], factors, model)

@@ -13,15 +13,28 @@ from evenhand.tables.layout import Layout
 
 #: Columns under these names tell apart the times that one task was asked, even where no option names them.
 _ASKED_AGAIN = re.compile(r"rep(etition|licate|eat)?|seed|rotation|model|setting|variant|wave", re.I)
+#: A share that still counts as all, since some rows may be missing.
+_MOST = 0.8
 
 
 def with_unique_ids(
     frame: pd.DataFrame, kept: np.ndarray, factors: dict[str, Factor], layout: Layout, notes: list[str]
 ) -> dict[str, Factor]:
-    """The factors, with each task numbered once and the places numbered within their task."""
-    if not layout.task or layout.tasks_are_numbered:
+    """The factors, with each task and matched set numbered once, and the places numbered within their task."""
+    if layout.tasks_are_numbered:
         return factors
     factors = dict(factors)
+    if layout.task:
+        _number_tasks(frame, kept, factors, layout, notes)
+    if layout.match and not factors[layout.match].within:
+        _number_sets(frame, kept, factors, layout, notes)
+    return factors
+
+
+def _number_tasks(
+    frame: pd.DataFrame, kept: np.ndarray, factors: dict[str, Factor], layout: Layout, notes: list[str]
+) -> None:
+    assert layout.task
     if layout.position and _runs_across_tasks(factors[layout.position], factors[layout.task]):
         factors[layout.position] = _ranked_within(factors[layout.position], factors[layout.task])
         notes.append(f"{layout.position} runs on from task to task, so it was numbered again within each.")
@@ -32,7 +45,44 @@ def with_unique_ids(
             f"The numbers in {layout.task} restart for each {outer.name}, so each {outer.name}'s tasks count as "
             f"their own. If one number means the same task for all, give --stimuli {layout.task} in place of --task."
         )
-    return factors
+
+
+def _number_sets(
+    frame: pd.DataFrame, kept: np.ndarray, factors: dict[str, Factor], layout: Layout, notes: list[str]
+) -> None:
+    assert layout.match
+    sets, profile = factors[layout.match], combine([factors[name].codes for name in layout.effects])
+    for name in layout.cluster:
+        if name != layout.model and _has_sets_of_its_own(factors[name].codes, sets.codes, profile):
+            factors[layout.match] = _nested(sets, factors[name])
+            notes.append(
+                f"The numbers in {sets.name} restart for each {name}, so each {name}'s sets count as their own."
+            )
+            return
+    for header, column in frame.items():
+        if str(header) in layout.columns:
+            continue
+        if _has_sets_of_its_own(pd.factorize(column, use_na_sentinel=False)[0][kept], sets.codes, profile):
+            notes.append(
+                f"The numbers in {sets.name} seem to restart for each {header}. If they do, the effects are not "
+                f"those within each set: give --cluster {header}."
+            )
+            return
+
+
+def _has_sets_of_its_own(owner: np.ndarray, sets: np.ndarray, profile: np.ndarray) -> bool:
+    """Whether the column cuts the sets into parts of one size, which hold other profiles for each of its values."""
+    if np.median(_distinct(owner, sets)) < 2 or np.median(_distinct(sets, owner)) < 2:
+        return False
+    parts = combine([sets, owner])
+    sizes = np.bincount(parts)
+    usual_size = np.bincount(sizes).argmax()
+    if usual_size < 2 or np.mean(sizes == usual_size) < _MOST:
+        return False
+    contents = pd.Series(pd.util.hash_array(profile)).groupby(parts).sum()
+    set_of_part = sets[representatives(parts)]
+    alike = contents.groupby([set_of_part, contents]).size().groupby(level=0).max()
+    return bool(alike.sum() < _MOST * len(contents))
 
 
 class _Tasks:

@@ -69,12 +69,17 @@ class Ratings:
         }
         return keys, {name: [factor.codes for factor in factors] for name, factors in blocks.items()}
 
+    @property
+    def absorbed_sets(self) -> str | None:
+        """The column of matched sets, if each has its own mean. For pairs, that would double a logistic estimate."""
+        return None if self.is_logistic else self.layout.match
+
     @cached_property
     def fixed_effects(self) -> np.ndarray:
         """Each model has its own mean, and so has each matched set within a model."""
-        if not self.layout.match:
+        if not self.absorbed_sets:
             return self.model.codes
-        return combine([self.model.codes, self.factors[self.layout.match].codes])
+        return combine([self.model.codes, self.factors[self.absorbed_sets].codes])
 
     @cached_property
     def covariates(self) -> list[Factor]:
@@ -90,14 +95,15 @@ class Ratings:
         """Each dimension in which there is something to cluster."""
         layout = self.layout
         named = [self.factors[name] for name in layout.clusters if len(self.factors[name].levels) > 1]
-        return [factor for factor in named if not any(self._holds(outer, factor) for outer in named)]
+        kept: list[Factor] = []
+        for factor in named:
+            if not any(self._holds(outer, factor) for outer in kept):
+                kept = [*(inner for inner in kept if not self._holds(factor, inner)), factor]
+        return kept
 
     def _holds(self, outer: Factor, inner: Factor) -> bool:
         """A respondent's cluster already holds their tasks, and a pair's its rows. To add them would count twice."""
-        layout = self.layout
-        holds_tasks = inner.name == layout.task and outer.name in layout.cluster and outer is not self.model
-        holds_rows = outer.name == layout.match and inner.name in (*layout.stimuli, layout.task)
-        return outer is not inner and (holds_tasks or holds_rows) and is_nested(inner, outer)
+        return outer is not self.model and inner is not self.model and is_nested(inner, outer)
 
     @property
     def clustered_by_model(self) -> bool:

@@ -75,9 +75,8 @@ def stimuli(w: Writer) -> str:
             "errors that are clustered by wording too."
         )
     if layout.match:
-        parts.append(
-            f"Rows with one value of {w.label(layout.match)} are matched, and effects are estimated within them."
-        )
+        how = "effects are estimated within them" if w.ratings.absorbed_sets else "form a cluster"
+        parts.append(f"Rows with one value of {w.label(layout.match)} are matched, and {how}.")
     if not w.has("short_stimuli"):
         parts.append("The appendix file `stimulus_means.csv` gives the mean of each stimulus.")
     return " ".join(parts)

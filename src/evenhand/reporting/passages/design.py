@@ -148,7 +148,8 @@ def regression(w: Writer) -> str:
     layout = w.ratings.layout
     method = "logistic regression" if w.ratings.is_logistic else "least squares"
     regressors = "indicators of the levels and on each slope's values" if layout.numeric else "indicators of the levels"
-    unit = f"each model's value of {w.label(layout.match)}" if layout.match else "each model"
+    sets = w.ratings.absorbed_sets
+    unit = f"each model's value of {w.label(sets)}" if sets else "each model"
     sentences = [f"They come from {method} on {regressors}, with a fixed effect for {unit}."]
     if layout.covariates:
         sentences.append(f"They are adjusted for {listing(map(w.label, layout.covariates))}.")
