@@ -2,6 +2,7 @@
 
 import bisect
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -17,6 +18,7 @@ TABLE_NAME = r"(?:[A-Z]{1,2}[.-]?)?\d+(?:\.\d+)?[A-Za-z]?\b|[IVX]+\b"
 CAPTION = re.compile(rf"\W{{0,3}}(?:(?:Supplement\w+|Appendix) )?e?(?:Table|TABLE|T A B L E|Tab\.)\s*({TABLE_NAME})")
 _NOTE = re.compile(r"(?i)\W{0,3}(?:notes?|sources?|abbreviations?)\b|\s*[*∗†+]|.{0,200}(?:parenthes|brackets|\*\s?p)")
 _MOST_NOTES = 4
+_MATH_LETTER = re.compile("[\U0001d400-\U0001d7ff]")
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,8 @@ class Document:
 
 def tidy(text: str) -> str:
     """On one line, with single spaces. The narrow spaces that group digits stay."""
+    # Equation editors have italic letters of their own.
+    text = _MATH_LETTER.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), text)
     return re.sub(r"[ \t\r\n\f\v\u00a0\u2002\u2003\u2028\u2029]+", " ", text.replace("\u200b", "")).strip(" ")
 
 

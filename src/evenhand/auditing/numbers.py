@@ -14,7 +14,9 @@ Range = tuple[float, float]
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _SPELT = {word: value for value, word in enumerate(NUMBER_WORDS)} | {"none": 0}
 _SPELT |= {ten: 20 + 10 * index for index, ten in enumerate(_TENS)}
-_WORDS = rf"(?:{'|'.join(_TENS)})(?:-(?:{'|'.join(NUMBER_WORDS[1:10])}))?|{'|'.join(_SPELT)}"
+_UNITS = "|".join(NUMBER_WORDS[1:10])
+_BELOW_HUNDRED = rf"(?:{'|'.join(_TENS)})(?:-(?:{_UNITS}))?|{'|'.join(_SPELT)}"
+_WORDS = rf"(?:{_UNITS})[ -]hundred(?:(?:[ ]and)?[ ](?:{_BELOW_HUNDRED}))?|{_BELOW_HUNDRED}"
 
 _NUMBER = r"""
     (?<![\w.])(?<![^\W\d][-‐])
@@ -124,7 +126,8 @@ def read_numbers(text: str, offset: int = 0, *, decimal_commas: bool = False) ->
     for match in _PATTERNS[decimal_commas].finditer(scanned):
         printed, start = text[match.start() : match.end()], offset + match.start()
         if match["word"]:
-            value = sum(_SPELT.get(word, 0) for word in match["word"].lower().split("-"))
+            hundreds, _, rest = match["word"].lower().rpartition("hundred")
+            value = 100 * _SPELT.get(hundreds[:-1], 0) + sum(_SPELT.get(word, 0) for word in re.split("[- ]", rest))
             yield Printed(printed, value, 1, start, percent=bool(match["word_percent"]), is_word=True)
             continue
         body = re.sub(f"{_SPACES}| ", "", match["body"]).replace("·", ".")

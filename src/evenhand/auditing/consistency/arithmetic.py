@@ -11,7 +11,7 @@ from evenhand.auditing.text import SLOT, Sentence, pattern
 
 _DIFFERENCE = pattern(
     r"(?i)(?:\b(?:difference|gap|increase|decrease|rise|fall|drop|change|gain|improvement|reduction|margin)(?: "
-    r"in [\w ]{1,20}?)?~(?:of|=|was|is|:|,)|Δ\w*~=)~(?P<value>#)"
+    r"in [\w ]{1,20}?)?~(?:of|=|was|is|:|,)|\bdifference(?= )|Δ\w*~=)~(?P<value>#)"
     r"|(?P<before>#) (?:percentage )?points? (?:higher|lower|more|less|apart|above|below)"
     r"|(?P<compound>#)[- ](?:percentage[- ])?point (?:gap|difference)"
     r"|\bby (?P<by>#) (?:\w+ )?points?\b|\(\+(?P<signed>#)(?: ?(?:pp|points?))?\)"

@@ -13,16 +13,17 @@ _ROLES = {
     role: pattern(f"[(\\[]?(?:{text})[)\\]]?")
     for role, text in {
         "error": r"(?i:(?:robust |cluster\w* )?(?:s\.? ?e\.?(?: ?\(?[bβ]\)?)?|std?\.? ?err(?:or|\.)?|standard error))",
-        "p": r"(?i:(?:(?:un)?adj\w*\.? |raw )?p(?:[- ‐_.]{0,2}val(?:ue)?s?\.?)?|sig\.?|pr?~\(?>~\|?~[tzF]~\|?\)?)",
+        "p": r"(?i:(?:(?:un)?adj\w*\.? |raw )?p(?:[- ‐.]{0,2}(?:val(?:ue)?s?|adj\w*|holm|fdr)\.?)?"
+        r"|sig\.?|pr?~\(?>~\|?~[tzF]~\|?\)?)",
         "t": r"(?:t|T(?=.))(?:[- .]?(?i:value|stat(?:istic)?s?\.?|ratio))?(?:~\(#\))?|(?i:statistic)",
         "z": r"(?i:(?:wald )?z(?:[- .]?(?:value|stat(?:istic)?))?)",
         "F": r"F(?:[- ]?(?i:value|stat(?:istic)?|ratio))?(?:~\(#~[,;]~#\))?",
         "χ²": r"(?:Wald )?(?:χ|X|(?i:chi))[- ]?(?:²|2|#|(?i:sq\w*))(?:~\(#\))?",
         "df": r"(?i:(?:num|den)?\.? ?d\.?f\.? ?(?:[12#]|n|d|num|den)?)",
-        "low": rf"(?i:{_LEVEL}(?:ci[ _.]?)?(?:lower|low|ll|lcl|lb|llci|l-#~ci)(?: bound| limit|~#?~ci)?|conf[._]low)",
-        "high": rf"(?i:{_LEVEL}(?:ci[ _.]?)?(?:upper|high|uc?l|ub|ulci|u-#~ci)(?: bound| limit|~#?~ci)?|conf[._]high)",
+        "low": rf"(?i:{_LEVEL}(?:ci[ _.]?)?(?:lower|low|ll|lcl|lb|llci|l-#~ci)(?: bound| limit|~#?~ci)?|conf[. ]low)",
+        "high": rf"(?i:{_LEVEL}(?:ci[ _.]?)?(?:upper|high|uc?l|ub|ulci|u-#~ci)(?: bound| limit|~#?~ci)?|conf[. ]high)",
         "interval": rf"(?i:{_LEVEL}(?:\w+\.? )?(?:cr?is?|c\.i\.|hdi|intervals?)(?:~#)?(?: (?:for|of) .{{1,20}})?)",
-        "aside": r"(?i:n|obs\w*\.?|sd|s\.d\.|std\.? dev\w*\.?|r²|count|ss|ms|mse|vif)",
+        "aside": r"(?i:n|obs\w*\.?|sd|s\.d\.|std\.? dev\w*\.?|r²|count|ss|ms|mse|vif|p ?\(%\))",
     }.items()
 }
 _NAMES_INTERVAL = re.compile(r"\b(?:CIs?|CrI|HDI|C\.I\.)(?!\w)|(?i:(?:confidence|credible) intervals?)")
@@ -154,6 +155,9 @@ def _attach(statement: Statement, entry: Entry, role: str) -> None:
         statement.test = Test(role, numbers[0], tuple(stated or (numbers[1:] if is_whole else ())))
     elif role in ("error", "p", "low", "high") and len(numbers) == 1 and not getattr(statement, role):
         setattr(statement, role, numbers[0])
+        # The head of a p-value may say that it is adjusted.
+        if role == "p" and entry.heads:
+            statement.head = f"{statement.head} {entry.heads[-1].text}"
         if role in ("low", "high"):
             statement.is_labelled, statement.level = True, _level(entry.head)
     elif role == "interval" and _PAIR.fullmatch(entry.shape):

@@ -24,7 +24,7 @@ from evenhand.auditing.consistency.grid import Grid, grids
 from evenhand.auditing.consistency.groups import group_verdicts_in_prose, group_verdicts_in_table
 from evenhand.auditing.consistency.impossible import impossible_in_prose, impossible_in_table, impossible_parts
 from evenhand.auditing.consistency.intervals import interval_verdicts
-from evenhand.auditing.consistency.neighbours import neighbour_verdicts
+from evenhand.auditing.consistency.neighbours import neighbour_verdicts, spread_verdicts
 from evenhand.auditing.consistency.p_values import p_value_verdicts
 from evenhand.auditing.consistency.pooling import pooling_verdicts
 from evenhand.auditing.consistency.prose import prose_statements
@@ -129,6 +129,7 @@ def _verdicts(contents: Contents, wording: Wording) -> Iterator[Verdict]:
     yield from repeat_verdicts(contents.sentences)
     yield from abstract_verdicts(contents.sentences)
     yield from neighbour_verdicts(contents.sentences, list(contents.in_tables))
+    yield from spread_verdicts(contents.sentences)
     tables = Tables(list(contents.in_tables))
     for _, paragraph in itertools.groupby(contents.sentences, key=lambda sentence: sentence.line):
         yield from _of_paragraph(list(paragraph), contents, tables, wording)
@@ -170,6 +171,7 @@ def _of_paragraph(
             yield from quantiles_in_prose(sentence)
             yield from level_verdicts(sentence, statements)
             yield from significance_verdicts(sentence, statements, wording)
+            yield from tables.long_number_verdicts(sentence, cited)
             for statement in statements:
                 yield from tables.verdicts(statement, cited, bool(citations[index]))
 

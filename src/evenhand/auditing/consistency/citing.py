@@ -64,6 +64,15 @@ class Tables:
             name for name in (n if n in self._cells else n.rstrip("abcdABCD") for n in names) if name in self._cells
         ]
 
+    def long_number_verdicts(self, sentence: Sentence, names: list[str]) -> Iterator[Verdict]:
+        """A number so long that it would not come within a slip of a cited table's cell by chance."""
+        for number in sentence.numbers[:_MOST_NUMBERS]:
+            if number.figures > 4 and number.digits and abs(number.value) not in self._values:
+                cells = (cell for name in names for cell, _ in self._cells[name][:_MOST_CELLS])
+                if slip := next((cell for cell in cells if is_slip(number, cell)), None):
+                    note = f"The table has {slip.text}, and nowhere this number."
+                    yield Verdict(_OF_TABLE, number, (), as_in(number, slip), note, failure="doubtful")
+
     def verdicts(self, statement: Statement, names: list[str], is_own: bool) -> Iterator[Verdict]:
         """`names` are the tables that the statement's paragraph cites, and `is_own` whether its sentence does."""
         number = statement.estimate
@@ -89,7 +98,10 @@ class Tables:
         elif (number.digits or number.figures > 2) and (is_own or abs(number.value) not in self._values):
             if is_own:
                 named += self._in_column(number, statement.sentence, [cell for cell, _ in cells])
-            slips = [cell for cell in named if is_slip(number, cell)]
+            # A cell that the sentence also gives is no stand-in for this number.
+            said = {abs(each.value) for each in statement.sentence.numbers[:_MOST_NUMBERS]}
+            own_row = [cell for cell in own_row if abs(cell.value) not in said]
+            slips = [cell for cell in named if is_slip(number, cell) and abs(cell.value) not in said]
             is_placed = any(is_slip(number, cell) for cell in beside)
             if slips and (is_own or is_placed or (names and number.figures > 2) or number.figures > 3):
                 note = f"The table has {slips[0].text} where the sentence points, and nowhere this number."

@@ -12,6 +12,7 @@ from evenhand.auditing.numbers import Printed, Range
 #: Missing values give each pair its own sample, so a cell must be out of order with several, and by a margin.
 _LEAST_WITNESSES, _MARGIN = 3, 0.05
 _LEAST_CELLS = 6
+_TWO_SAMPLES = re.compile(r"(?i)(?:above|below) the diagonal|(?:upper|lower) triangle|within-\w* and between")
 #: The rows and columns that often stand with a matrix.
 _SUMMARY = re.compile(r"(?i)m|mean|median|s\.?d\.?|st\w*\.? dev\w*\.?|min\w*|max\w*|skew\w*|kurt\w*|n|α|alpha|icc")
 
@@ -26,7 +27,18 @@ def correlation_verdicts(grid: Grid) -> Iterator[Verdict]:
         return
     yield from _beyond_one(entries)
     yield from _mirrored(lines, grid)
-    yield from _of_stars(entries, grid)
+    for half, own in enumerate(_halves(lines, entries, grid)):
+        yield from _of_stars(own, grid, half)
+
+
+def _halves(lines: list[Line], entries: list[Entry], grid: Grid) -> list[list[Entry]]:
+    """Each side of the diagonal may be of another sample."""
+    if not _TWO_SAMPLES.search(f"{grid.table.caption[:400]} {grid.table.notes[:1000]}"):
+        return [entries]
+    places = {column: place for place, column in enumerate(grid.heads)}
+    rows = [line for line in lines if any(entry.numbers[0].digits for entry in line.values.values())]
+    above = {e for row, line in enumerate(rows) for e in line.values.values() if places.get(e.column, 0) > row}
+    return [[entry for entry in entries if (entry in above) == side] for side in (True, False)]
 
 
 def _beyond_one(entries: list[Entry]) -> Iterator[Verdict]:
@@ -52,7 +64,7 @@ def _same(one: Printed, other: Printed) -> Verdict:
     return Verdict("a correlation against its mirror", one, (other,), lambda cut: [other.range()], failure="doubtful")
 
 
-def _of_stars(entries: list[Entry], grid: Grid) -> Iterator[Verdict]:
+def _of_stars(entries: list[Entry], grid: Grid, half: int) -> Iterator[Verdict]:
     """In one sample, a stronger correlation has more of them."""
     starred = {entry.column for entry in entries if entry.stars}
     cells = [e for e in entries if e.column in starred and len(e.numbers) == 1 and 0 < abs(e.numbers[0].value) < 1]
@@ -69,7 +81,7 @@ def _of_stars(entries: list[Entry], grid: Grid) -> Iterator[Verdict]:
             lambda cut, allowed=allowed: allowed,  # type: ignore[misc]
             "In one sample, a stronger correlation has at least as many stars.",
             failure="doubtful",
-            scope=(grid.table, entry.stars),
+            scope=(grid.table, (half, entry.stars)),
         )
 
 
@@ -77,5 +89,9 @@ def _limits(sizes: dict[int, list[float]], stars: int) -> Range:
     weaker = sorted(size for count, own in sizes.items() if count < stars for size in own)
     stronger = sorted(size for count, own in sizes.items() if count > stars for size in own)
     low = weaker[-_LEAST_WITNESSES] - _MARGIN if len(weaker) >= _LEAST_WITNESSES else 0.0
+    # With no weaker cells to go by, a tiny one that is far below every other starred cell is out of order.
+    starred = sorted(size for count, own in sizes.items() if count for size in own)
+    if stars > 1 and len(starred) >= _LEAST_CELLS and starred[0] < _MARGIN:
+        low = max(low, min(_MARGIN, starred[1] / 3))
     high = stronger[_LEAST_WITNESSES - 1] + _MARGIN if len(stronger) >= _LEAST_WITNESSES else 1.0
     return max(0.0, low), high

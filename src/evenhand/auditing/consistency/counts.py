@@ -104,6 +104,9 @@ def _with_unsaid_whole(
         and not is_supported
     ):
         best, is_supported = summed, True
+    # So are groups whose shares add up to 100.
+    if not is_supported and len(pairs) > 1 and summed.value and sum(share.value for share in pairs) == 100:
+        best, is_supported = best or summed, True
     for share, part in pairs.items() if named not in pairs.values() else ():
         # "10 (33.3%) of the latter" is a share of an earlier count in its own list.
         within_list = [other for other in pairs.values() if other.value > part.value and share.figures > 2]

@@ -124,6 +124,8 @@ def _entries(row: Sentence) -> tuple[list[Entry], list[int]]:
     texts, shapes, numbers = row.text.split("\t"), row.shape.split("\t"), iter(row.numbers)
     for cell in row.line.cells:  # type: ignore[union-attr]
         text, shape = (texts[column], shapes[column]) if column < len(texts) else ("", "")
+        # Heads that code wrote, such as "t_stat", are read as words.
+        text, shape = text.replace("_", " "), shape.replace("_", " ")
         own = [next(numbers) for _ in range(shape.count(SLOT))]
         entries.append(Entry(text.strip(), _MARKS.sub("", shape.strip()).strip(), own, column))
         spans.append(cell.span)

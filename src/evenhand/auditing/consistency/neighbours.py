@@ -4,12 +4,14 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from evenhand.auditing.consistency.citing import as_in, is_slip
+from evenhand.auditing.consistency.citing import as_in, is_slip, says
 from evenhand.auditing.consistency.grid import Grid
 from evenhand.auditing.consistency.relations import Verdict
 from evenhand.auditing.numbers import Printed
-from evenhand.auditing.text import Sentence
+from evenhand.auditing.text import Sentence, pattern
 
+_KIND = "a number against its row in a table"
+_WITH_SPREAD = pattern("#~±~#")
 #: A number that stands beside more cells than this points to none of them.
 _MOST_CELLS = 4
 #: In characters: how far apart two numbers of a sentence may be, and still be neighbours.
@@ -33,8 +35,31 @@ def neighbour_verdicts(sentences: Sequence[Sentence], grids: Sequence[Grid]) -> 
             if _size(number) in printed or number.bound or not number.digits or len(cells) > _MOST_CELLS:
                 continue
             if slip := next((cell for cell in cells if is_slip(number, cell)), None):
-                kind, note = "a number against its row in a table", f"Beside {side[0]:g}, a table has {slip.text}."
-                yield Verdict(kind, number, (), as_in(number, slip), note, failure="doubtful")
+                note = f"Beside {side[0]:g}, a table has {slip.text}."
+                yield Verdict(_KIND, number, (), as_in(number, slip), note, failure="doubtful")
+
+
+def spread_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
+    """A mean with its spread, as in 7.0 ± 0.7, against the one such cell of a table that has that spread."""
+    cells: dict[str, list[Printed]] = defaultdict(list)
+    for mean, spread in (pair for sentence in sentences if sentence.is_row for pair in _with_spreads(sentence)):
+        cells[spread.text].append(mean)
+    for mean, spread in (pair for sentence in sentences if not sentence.is_row for pair in _with_spreads(sentence)):
+        own = cells.get(spread.text, [])[:_MOST_CELLS]
+        same = next((cell for cell in own if says(mean, cell)), None)
+        near = own[0] if len(own) == 1 and _is_near(mean, own[0]) else None
+        if cell := same or near:
+            note = f"A table has {cell.text} ± {spread.text}."
+            yield Verdict(_KIND, mean, (spread,), as_in(mean, cell), note, failure="doubtful")
+
+
+def _with_spreads(sentence: Sentence) -> Iterator[tuple[Printed, Printed]]:
+    for match in _WITH_SPREAD.finditer(sentence.shape):
+        yield sentence.slots[match.start()], sentence.slots[match.end() - 1]
+
+
+def _is_near(mean: Printed, cell: Printed) -> bool:
+    return mean.digits == cell.digits > 0 and _size(cell) / 2 < _size(mean) < 2 * _size(cell)
 
 
 def _size(number: Printed) -> float:

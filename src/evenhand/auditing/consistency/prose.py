@@ -68,8 +68,7 @@ def prose_statements(sentence: Sentence) -> list[Statement]:
     for part in _parts(sentence):
         between = sentence.shape[last_end : part.start]
         is_glued = len(between) < 80 and bool(_GLUE.fullmatch(between))
-        # "It has a standard error of 0.2 and a t-statistic of 3."
-        is_glued = is_glued or (between == " and a " and "estimate" not in part.fields)
+        is_glued = is_glued or (between in (" and ", " and a ") and _may_follow(part, run))
         # "(M = 4, SD = 1), t(20) = 2" tests no mean against zero.
         has_left = _closes(between) and not _follows_interval(run, part)
         previous, last_end = run, part.end
@@ -99,6 +98,12 @@ def prose_statements(sentence: Sentence) -> list[Statement]:
     _carry_labels(statements)
     _carry_means(statements)
     return statements
+
+
+def _may_follow(part: _Part, run: list[Statement]) -> bool:
+    """The last of a list of parts comes after "and", as in "a standard error of 0.2 and a t-statistic of 3"."""
+    last = run[-1] if run else None
+    return bool(last and (last.error or last.low) and not last.p and part.fields.keys() & {"test", "p"})
 
 
 def _carry_labels(statements: list[Statement]) -> None:

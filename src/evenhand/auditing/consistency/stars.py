@@ -38,6 +38,8 @@ class Legend(NamedTuple):
 
 
 USUAL_LEVELS = ({1: 0.05, 2: 0.01, 3: 0.001}, {1: 0.1, 2: 0.05, 3: 0.01})
+#: No legend gives a star to a p-value above this, even for a one-sided test.
+_NEVER_STARRED = 0.2
 
 
 def weak_level(text: str) -> float | None:
@@ -66,12 +68,15 @@ def star_verdicts(statements: Sequence[Statement], legend: Legend) -> Iterator[V
     starred = {statement.column for statement in statements if statement.stars}
     # A mark that no cell has may have been lost in reading.
     legend = legend if any(statement.is_marked for statement in statements) else legend._replace(weak=None)
+    is_shown = not legend.is_stated and _stars_are_tests(statements)
     for s in statements if starred and legend.levels else ():
         subject = s.estimate or (s.test.value if s.test else None)
         source = _source(s, USUAL_DF)
         if not subject or not source or (s.stars and s.stars not in legend.levels):
             continue
         verdict = _verdict(s, subject, legend)
+        if is_shown and s.stars and source[1](False)[0] > _NEVER_STARRED:
+            verdict = verdict._replace(failure="doubtful")
         if s.stars or (s.column in starred and not _UNTESTED.search(s.stub)):
             yield verdict
         elif s.measure != "mean" and not _UNTESTED.search(s.stub):
@@ -79,6 +84,13 @@ def star_verdicts(statements: Sequence[Statement], legend: Legend) -> Iterator[V
             yield verdict._replace(
                 kind=f"{verdict.kind}, in a column with none", failure="unchecked", if_borne_out="doubtful"
             )
+
+
+def _stars_are_tests(statements: Sequence[Statement]) -> bool:
+    """Without a legend, most starred cells must be significant at some usual level."""
+    sources = (_source(statement, USUAL_DF) for statement in statements if statement.stars)
+    fits = [source[1](False)[0] <= _NEVER_STARRED for source in sources if source]
+    return sum(fits) >= max(2, 0.6 * len(fits))
 
 
 def _source(s: Statement, unstated: Range) -> tuple[Printed, Tail] | None:

@@ -10,7 +10,7 @@ from evenhand.auditing.numbers import Printed, Range
 from evenhand.auditing.text import Sentence, pattern
 
 _MOST_SHARES, _SAMPLE = 15, 12
-_SEX = r"(?P<{}>#)(?: were| identified as)? (?:(?:fe)?males?|(?:wo)?men)\b"
+_SEX = r"(?P<{}>#)(?: were| identified as| as)? (?:(?:fe)?males?|(?:wo)?men)\b"
 _SEXES = pattern(rf"{_SEX.format('one')}(?:[,;]|,? and) {_SEX.format('other')}")
 _SPLIT = re.compile(r"(?i)\b(?:split|divided|partitioned)\b")
 _OVERLAPPING = re.compile(r"(?i)\b(?:respectively|vs|versus|compared|than|multiple|including|of wh\w+|CI|from|to)\b")
@@ -38,7 +38,9 @@ def breakdown_verdicts(grid: Grid) -> Iterator[Verdict]:
         for column in lines[0].values if "%" in section and 2 < len(lines) <= _MOST_SHARES else ():
             entries = (line.values[column] for line in lines if column in line.values)
             shares = [entry.numbers[0] for entry in entries if len(entry.numbers) == 1]
-            if len(shares) == len(lines) and all(share.digits and share.value >= 0 for share in shares):
+            if len(shares) == len(lines) and all(
+                share.value >= 0 if share.digits else not share.value for share in shares
+            ):
                 verdict = _verdict(shares, 100.0)._replace(note=None)
                 if verdict.holds() or 100 < sum(share.value for share in shares) < 115:
                     yield verdict

@@ -19,7 +19,7 @@ ONE_SIDED = _words(
 ADJUSTED = _words(
     r"bonferroni|holm(?:[’']s)?|tukey(?:[’']s)?|fdr|false[- ]discovery|benjamini|scheff[eé]|dunnett|[sš]id[aá]k"
     r"|greenhouse[-–]geisser|huynh|mauchly(?:[’']s)?|sphericity|ε|romano|(?:adjusted|corrected) (?:p|for multipl\w+)"
-    r"|p_?(?:adj|corr|holm|bonf|tukey|fdr)\w*"
+    r"|p[_ .]?(?:adj|corr|holm|bonf|tukey|fdr)\w*"
     r"|multiple (?:comparisons?|testing|hypothes\w+)"
 )
 RESAMPLED = _words(
