@@ -2,6 +2,7 @@
 
 import docx
 import pytest
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 import evenhand as eh
@@ -196,3 +197,14 @@ def test_the_line_numbers_of_a_pdf_are_not_its_numbers(tmp_path):
         page.text(0.15, 0.8 - 0.025 * index, line)
     page.savefig(tmp_path / "p.pdf")
     assert read_document(tmp_path / "p.pdf").text == " ".join(lines)
+
+
+@pytest.mark.parametrize("ends", [["p < .001."] * 3, ["a gap of 2.01.", "a gap of 1.40.", "a gap of 3.75."]])
+def test_a_result_that_ends_several_pages_is_no_running_head(tmp_path, ends):
+    with PdfPages(tmp_path / "p.pdf") as pages:
+        for number, end in enumerate(ends, 1):
+            page = Figure(figsize=(8, 8))
+            page.text(0.1, 0.95, f"Journal of Trees, version 1.2, page {number}")
+            page.text(0.1, 0.1, end)
+            pages.savefig(page)
+    assert read_document(tmp_path / "p.pdf").text.split() == " ".join(ends).split()

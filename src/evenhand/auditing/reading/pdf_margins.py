@@ -9,6 +9,8 @@ from evenhand.auditing.reading.pdf_lines import Line
 from evenhand.auditing.scripts import lowered
 
 _PAGE_NUMBER = re.compile(r"[\s|·•–—-]*(?:page\s*)?\d+(?:\s*(?:of|/)\s*\d+)?[\s|·•–—-]*", re.I)
+_DECIMAL = re.compile(r"(?<![\w./])\d*\.\d+(?![\w/]|\.\d)")
+_RESULT = re.compile(r"[=<>≤≥] ?[-−]?\d*\.\d")
 _LEAST_NUMBERED_LINES = 4
 
 
@@ -24,13 +26,14 @@ def without_margins(pages: list[list[Line]]) -> list[list[Line]]:
     return kept
 
 
-def _key(line: Line) -> tuple[str, int]:
-    return re.sub(r"[\d\s]+", "", line.text), round(line.baseline / 4)
+def _key(line: Line) -> tuple[str, tuple[str, ...], int]:
+    """Only the whole numbers of a running head change from page to page."""
+    return re.sub(r"[\d\s]+", "", line.text), tuple(_DECIMAL.findall(line.text)), round(line.baseline / 4)
 
 
 def _is_data(line: Line) -> bool:
-    """The rows of a long table recur at one height too."""
-    return len(re.findall(r"(?<![\w./])\d*\.\d+(?![\w./])", line.text)) > 1
+    """The rows of a long table recur at one height too, and so may a sentence's closing p-value."""
+    return len(_DECIMAL.findall(line.text)) > 1 or bool(_RESULT.search(line.text))
 
 
 def _outermost(lines: list[Line]) -> list[Line]:
