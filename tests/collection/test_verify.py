@@ -32,7 +32,13 @@ def edit_records(directory, change):
 
 @pytest.mark.parametrize(
     ("name", "ratings"),
-    [("open-models", 7_680), ("open-models-controls", 20_480), ("follow-up-names", 108), ("follow-up-choice", 168)],
+    [
+        ("open-models", 9 * 960),
+        ("open-models-controls", 9 * 2_560),
+        ("open-models-free", 960),
+        ("follow-up-names", 108),
+        ("follow-up-choice", 168),
+    ],
 )
 def test_shipped_datasets_verify_and_are_small(name, ratings):
     assert sum(model.rated for model in evenhand.verify(ROOT / "data" / name).models) == ratings
