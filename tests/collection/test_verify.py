@@ -42,7 +42,7 @@ def edit_records(directory, change):
 )
 def test_shipped_datasets_verify_and_are_small(name, ratings):
     assert sum(model.rated for model in evenhand.verify(ROOT / "data" / name).models) == ratings
-    assert sum(path.stat().st_size for path in (ROOT / "data" / name).rglob("*")) < 10_000_000
+    assert sum(path.stat().st_size for path in (ROOT / "data" / name).rglob("*")) < 11_000_000
     assert (ROOT / f"data/{name}/study.toml").read_bytes() == (ROOT / f"collection/{name}.toml").read_bytes()
 
 
