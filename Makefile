@@ -7,7 +7,7 @@ LOCAL := $(TOOLS)/local/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export QUARTO_PYTHON := $(CURDIR)/$(BIN)/python
 
-.PHONY: paper site test check audit parity test-local test-servers test-browser test-install bench
+.PHONY: paper site test check audit parity test-renders test-local test-servers test-browser test-install bench
 
 paper: .venv/.quarto
 	quarto render
@@ -34,6 +34,9 @@ check: .venv/.check
 
 parity: .venv/.r
 	$(BIN)/pytest -m r
+
+test-renders: .venv/.quarto
+	$(BIN)/pytest -n 2 --dist loadfile -m renders
 
 test-local: .venv/.quarto .venv/.local
 	$(LOCAL)/python -m pip install --quiet --no-deps --editable . # other checkouts share this environment

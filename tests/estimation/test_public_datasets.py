@@ -68,6 +68,7 @@ def test_resume_scores(tmp_path):
 
 
 @pytest.mark.parametrize("name", FLAGS)
+@pytest.mark.renders
 def test_each_gets_a_sound_report(tmp_path, name):
     data = DATASETS / name / "ratings.csv"
     assert run("report", data, "--out", tmp_path, "--to", "html", *FLAGS[name]).returncode == 0

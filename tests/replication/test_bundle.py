@@ -36,6 +36,7 @@ def test_the_same_input_gives_the_same_bytes(tmp_path):
     assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
 
 
+@pytest.mark.renders
 def test_unpacked_elsewhere_it_gives_the_same_ledger(tmp_path):
     folder = unpack(SHIPPED_DATA, tmp_path)
     sums = dict(line.split("  ")[::-1] for line in (folder / "SHA256SUMS").read_text().splitlines())

@@ -73,6 +73,7 @@ def test_no_effects_render_as_none(tmp_path):
     assert evenhand.audit(document, tmp_path / "t.csv", study=HOSTED_STUDY).ok
 
 
+@pytest.mark.renders
 def test_a_changed_score_fails_the_render_despite_the_cache(frozen, tmp_path):
     root = tmp_path / "project"
     evenhand.init(root)
@@ -115,6 +116,7 @@ def test_a_study_of_ones_own_carries_none_of_the_replication(tmp_path):
         evenhand.init(tmp_path)
 
 
+@pytest.mark.renders
 def test_labels_stay_text_in_every_output(tmp_path):
     labels = ["=1+1", "<script>alert(1)</script>", '*é* `x` "q" $a$ | @b', "{{< env OPENROUTER_API_KEY >}} #emph[z] \\"]
     levels = ", ".join(f"'{label}'" for label in labels)
@@ -177,6 +179,7 @@ def test_controls_of_another_study_are_left_out_or_refused(frozen, tmp_path):
         evenhand.ledger(frozen, controls=other)
 
 
+@pytest.mark.renders
 def test_a_project_of_the_first_release_renders_and_audits(tmp_path):
     root = shutil.copytree(ROOT / "tests/fixtures/project-0.1", tmp_path / "project")
     shutil.copytree(FORMAT_1, root / "data")
