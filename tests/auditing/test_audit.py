@@ -50,6 +50,7 @@ def matcher(report):
 
 
 @pytest.mark.parametrize("suffix", ["html", "pdf", "docx", "md"])
+@pytest.mark.renders
 def test_clean_documents_pass_and_a_sample_of_mutations_is_caught(rendered, matcher, suffix):
     document = read_document(rendered / f"paper.{suffix}")
     text, clean = document.text, matcher.check(document)
@@ -61,6 +62,7 @@ def test_clean_documents_pass_and_a_sample_of_mutations_is_caught(rendered, matc
         assert alarms(matcher.check(rewritten(document, apply(text, mutation)))), mutation
 
 
+@pytest.mark.renders
 def test_figures_have_alt_text(rendered):
     alts = re.findall(r'<img [^>]*?alt="([^"]*)"', (rendered / "paper.html").read_text(encoding="utf-8"))
     described = re.findall(
@@ -86,6 +88,7 @@ def test_the_command_reports_an_edit(frozen, tmp_path):
 
 
 @pytest.mark.parametrize(("deleted", "inserted", "count"), [("9,999", "8,640", 0), ("8,640", "4,801", 1)])
+@pytest.mark.renders
 def test_tracked_changes_are_read_as_accepted(rendered, matcher, tmp_path, deleted, inserted, count):
     document = docx.Document(rendered / "paper.docx")
     run = next(r for paragraph in document.paragraphs for r in paragraph.runs if "8,640" in r.text)
@@ -165,6 +168,7 @@ def unreadable(kind, good_pdf):
         ("paper.odt", "unknown kind"),
     ],
 )
+@pytest.mark.renders
 def test_unreadable_documents_are_refused(rendered, tmp_path, kind, message):
     (tmp_path / kind).write_bytes(unreadable(kind, (rendered / "paper.pdf").read_bytes()))
     with pytest.raises(evenhand.InputError, match=f"{kind}: .*{message}"):
