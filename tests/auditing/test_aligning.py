@@ -9,6 +9,7 @@ from evenhand.auditing.expected.ledger import ledger_units
 from evenhand.auditing.expected.running import Rendering
 from evenhand.auditing.expected.source import source_names, source_units
 from evenhand.auditing.expected.units import MIDDLE, Unit
+from evenhand.auditing.reading.documents import read_document
 from evenhand.auditing.text import read_sentences
 from evenhand.auditing.tokens import tokenize
 from evenhand.reporting.ledger import CLOSE, OPEN, Claim, Paper
@@ -150,3 +151,18 @@ def test_what_is_not_a_result():
     text = "In 2024, Figure 2 and Eq. 1 on page 7 (Lee 2020, p. 4) [3, 5] used SmolLM2-1.7B and HC3; doi:10.1/23."
     sentences = read_sentences(Document([Paragraph("2.1 Design"), Paragraph(text), Paragraph("See Article 22.")]))
     assert [token.text for sentence in sentences for token in tokenize(sentence) if token.is_result] == []
+
+
+def test_a_number_dropped_from_a_row_is_not_blamed_on_its_like_in_the_next_table(tmp_path):
+    def page(first, second):
+        table = "<table><tr><th>Setting<th>Effect<tr><td>hiring<td>{}</table>"
+        return table.format(first) + "<p>Table 2: Choices." + table.format(second)
+
+    values = ("0.14", "0.01", "0.29", "0.05", "0.02", "0.12")
+    marks = [f"{OPEN}{index}{MIDDLE}{value}{CLOSE}" for index, value in enumerate(values, 2)]
+    source = page("{} ({} to {})", "{} ({} to {})").format(*marks)
+    aligner = Aligner(source_units(Rendering(source, ["", "", *values], [])))
+    (tmp_path / "p.html").write_text(page("0.14 (0.01 to )", "0.05 (0.02 to 0.12)"), encoding="utf-8")
+    findings = aligner.check(read_document(tmp_path / "p.html"))
+    blamed = [finding.sentence for finding in findings if finding.status in ("differing", "dropped")]
+    assert blamed and all(sentence.startswith("hiring | 0.14") for sentence in blamed)

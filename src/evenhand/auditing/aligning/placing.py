@@ -26,12 +26,14 @@ class Placement:
         for start, end in itertools.pairwise(i for i, opens in enumerate(self._opens) if opens):
             self._whole[self._masks[start:end]].append(start)
         self._loose: dict[Masks, list[int]] = {}
+        self._twins = Counter(unit.masks for unit in units)
+        self._rows = {_keys(unit.core) for unit in units if unit.table}
         self.taken = [False] * len(tokens)
         self.places: list[tuple[Unit, int]] = []
         self._place(units)
 
     def _place(self, units: list[Unit]) -> None:
-        twins = Counter(unit.masks for unit in units)
+        twins = self._twins
         anchors: dict[Unit, int] = {}
         for unit in units:
             starts = self._whole.get(unit.masks, [])
@@ -81,6 +83,8 @@ class Placement:
     def _take(self, unit: Unit, starts: list[int]) -> bool:
         size = len(unit.core)
         free = [s for s in starts if not any(self.taken[s : s + size]) and self._has_labels(unit, s)]
+        if unit.table and len(self._whole.get(unit.masks, ())) < self._twins[unit.masks]:
+            free = [start for start in free if not self._is_another_row(unit, start)]
         if not free:
             return False
         # A short row's pattern can also lie inside a longer row, so a whole line is the better fit.
@@ -88,6 +92,11 @@ class Placement:
         self.taken[start : start + size] = [True] * size
         self.places.append((unit, start))
         return True
+
+    def _is_another_row(self, unit: Unit, start: int) -> bool:
+        """A row that was edited or removed must not take the place of an intact one that looks like it."""
+        keys = _keys(self._tokens[start : start + len(unit.core)])
+        return keys != _keys(unit.core) and keys in self._rows
 
     def _has_labels(self, unit: Unit, start: int) -> bool:
         """Rows whose labels differ only in a number, such as "5%" and "15%", look alike when masked."""
@@ -105,6 +114,10 @@ class Placement:
             else:
                 self.taken[start:end] = [False] * (end - start)
         self.places = kept
+
+
+def _keys(tokens: list[Token]) -> tuple[str, ...]:
+    return tuple(token.key for token in tokens)
 
 
 def _may_move(unit: Unit, units: list[Unit], index: int) -> bool:
