@@ -131,3 +131,18 @@ def test_a_function_runs_only_when_allowed_and_its_failures_are_kept(tmp_path, m
         ("woman", "0.125", "tool.py:screen@"),
         ("man", "0.75", "tool.py:screen@"),
     }
+
+
+def test_rounded_scores_are_warned_of_and_a_function_may_be_async(tmp_path):
+    study = one_model(tmp_path, top="scale = [1, 7]", model='backend = "function"\nfunction = "tool.py:screen"')
+    (tmp_path / "tool.py").write_text('async def screen(m):\n    return 4.4 if "woman" in m[-1]["content"] else 4.0\n')
+    (warning,) = eh.collect(study, tmp_path / "data", run=True).warnings
+    assert warning.startswith("4 of the 8 scores") and {row["score"] for row in rows(tmp_path / "data")} == {"4"}
+
+
+def test_a_response_that_is_the_completion_itself(tmp_path):
+    study, data, batch = one_model(tmp_path, top=TOP), tmp_path / "data", tmp_path / "batch.jsonl"
+    eh.collect(study, data, export=batch)
+    results = [result | {"response": result["response"]["body"]} for result in map(answered, lines(batch))]
+    assert eh.collect(study, data, import_=write(tmp_path / "output.jsonl", results)).frozen
+    assert {row["score"] for row in rows(data)} == {"60", "70"}

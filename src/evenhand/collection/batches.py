@@ -201,6 +201,9 @@ def _reply(line: dict[str, Any]) -> dict[str, Any]:
     response, error = mapping(line.get("response")), line.get("error")
     status, body = response.get("status_code"), response.get("body")
     error = mapping(error).get("error", error)
+    # Early versions of vLLM, and its documentation, give the completion itself as the response.
+    if "choices" in response:
+        status, body = 200, response
     # A data frame that the results passed through may have written 200 as 200.0 or "200".
     if re.fullmatch(r"[1-5]\d\d(?:\.0)?", str(status), re.A) and (body or error):
         return {"status": int(str(status)[:3]), "headers": {}, "body": body or {"error": error}}

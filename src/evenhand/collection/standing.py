@@ -13,6 +13,7 @@ from evenhand.collection.tally import ModelTally, Tally
 from evenhand.study.cautions import forced_answer_warning
 
 _MOST_RECORDS_NAMED = 20
+_RARE = 0.05
 _MOST_REPLIES_SHOWN = 3
 
 
@@ -74,6 +75,7 @@ def describe(directory: Path, tally: Tally, history: History) -> Status:
     ]
     warnings = [forced_answer_warning(model.model, model.valid_probability) for model in models]
     warnings += [_unread_warning(name, model) for name, model in tally.models.items() if not tally.missing(name)]
+    warnings += [_rounding_warning(name, model) for name, model in tally.models.items()]
     if tally.design.study.response.logprobs:
         warnings += [_expected_warning(name, model) for name, model in tally.models.items()]
     warnings.append(_misread_warning(directory, tally))
@@ -100,6 +102,15 @@ def _unread_warning(name: str, model: ModelTally) -> str | None:
     return (
         f"{unread:,} of the {len(model.ratings):,} replies of {name} are unread, such as {model.first_unread[0][1]!r}. "
         "`evenhand reread` lists them, and takes your own reading."
+    )
+
+
+def _rounding_warning(name: str, model: ModelTally) -> str | None:
+    if model.rounded <= _RARE * len(model.ratings):
+        return None
+    return (
+        f"{model.rounded:,} of the {len(model.ratings):,} scores of {name} were fractions and were rounded, which can "
+        'hide a small effect. To keep fractions, set kind = "number" under [response] and use a new directory.'
     )
 
 

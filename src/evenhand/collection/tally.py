@@ -68,6 +68,8 @@ class ModelTally:
     first_unread: list[tuple[str, str]] = field(default_factory=list)
     #: How many results have token probabilities that can be trusted.
     with_expected: int = 0
+    #: How many scores were given as fractions.
+    rounded: int = 0
     spend: float = 0.0
     largest_cost: float | None = None
 
@@ -169,6 +171,8 @@ class Tally:
             expected = self._expected(kind, tuple(chances.probabilities)) if chances.probabilities else ()
             rating = Rating(*rating[:-3], expected, chances.valid_probability, chances.after_reasoning)
         model.with_expected += bool(rating.expected)
+        if "distribution" not in reply and reading.outcome == Outcome.RATED:
+            model.rounded += kind.was_rounded(reply_text(reply), score)
         gives_nothing = not rating.expected and all(other is None for other in rating.others)
         if reading.outcome == Outcome.UNREAD and gives_nothing and len(model.ratings) < FIRST_REPLIES:
             model.first_unread.append((reading.detail, reply_text(reply)[:_SHOWN_OF_A_REPLY]))

@@ -51,6 +51,10 @@ class Answer(ABC):
     def value_schema(self) -> dict[str, Any]:
         """The JSON schema of a valid answer."""
 
+    def was_rounded(self, text: str, answer: Any) -> bool:
+        """Whether the reply gave a fraction that the answer lacks."""
+        return False
+
     @property
     def allowed(self) -> dict[int, str]:
         """Every possible answer in order, with its label. Empty if they cannot be listed."""

@@ -1,5 +1,6 @@
 """A whole number on a scale. A fraction is rounded, with halves to the even number."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
@@ -11,6 +12,7 @@ from evenhand.collection.answers.number import Number
 
 #: Servers follow a list of values more faithfully than a minimum and a maximum.
 _MOST_LISTED = 11
+_FRACTION = re.compile(r"(?<![\d.])-?\d{1,9}\.0{0,20}[1-9]\d{0,20}")
 
 
 class Score(Number):
@@ -34,6 +36,9 @@ class Score(Number):
         is_whole = text.strip().isdigit() and self.scale[1] < 10
         found = super().find(text, cut_off and not is_whole, called)
         return found if found.answer is None else found._replace(answer=round(found.answer))
+
+    def was_rounded(self, text: str, answer: Any) -> bool:
+        return any(round(Decimal(fraction)) == answer for fraction in _FRACTION.findall(text))
 
     def _agreed(self, members: Sequence[Member], called: Sequence[str]) -> Any:
         # Rounded last, since 71.6 and 72.4 are two answers.

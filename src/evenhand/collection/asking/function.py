@@ -1,5 +1,6 @@
 """Asking a model that is a Python function."""
 
+import asyncio
 import copy
 import json
 import numbers
@@ -16,7 +17,8 @@ class Caller:
 
     def ask(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
         try:
-            returned = recordable(self._function.call(copy.deepcopy(request["messages"])))
+            value = self._function.call(copy.deepcopy(request["messages"]))
+            returned = recordable(asyncio.run(value) if asyncio.iscoroutine(value) else value)
         except (Exception, SystemExit) as error:
             return {"failure": f"the function raised {described(error)}", "raised": True}
         return {"returned": returned, "model": self._function.version}
