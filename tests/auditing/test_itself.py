@@ -122,6 +122,11 @@ GUESSES = [
         ".36",
         ".03",
     ),
+    (
+        "Trait\tDenominator\tValue\nIll\t900 visits\t90 (10.0%)\nLate\t600 visits\t300 ({})\n",
+        "50.0%",
+        "33.3%",
+    ),
     ("Participants (N = 240; 150 women, {} men) were paid.", "90", "80"),
     ("We assigned 420 patients to 100 mg of the drug (n = 212) or to placebo (n = {}).", "208", "218"),
     ("The data were split into training (70%), validation (15%) and test ({}) sets.", "15%", "25%"),
@@ -269,6 +274,17 @@ def test_where_the_rule_is_a_guess_the_wrong_number_is_doubtful(tmp_path, text, 
         "Training offsets the negative effect of layoffs (b = 0.20, SE = 0.05).",
         "The gain in R² of 1.50 percentage points is small.",
         "Among 200 patients, 20 (10.0%) had a rash, 30 (15.0%) a fever, and 10 (33.3%) of the latter died.",
+        "Mood was rated 30 times across the 8 panels, yielding 44 pairs.",
+        "At λ=0.25 the interval is 3.10 to 3.45.",
+        "Trait  Old  New  Difference\nPay  6.48  5.11  1.37\nAge  41.2  38.9  2.3\nKin  3.75  2.50  1.25\n"
+        "Job  9.64  7.02  2.62\nNo. observations  840  840  840\n",
+        "Dose\tA\tB\tRatio\tRatio 95% CI\n"
+        + "".join(f"D\t0.00{n}\t0.00{n}\t1.0{n}\t0.9{n} to 1.1{n}\n" for n in range(1, 7))
+        + "E\t0.600\t0.300\t2.00\t1.85 to 2.15\n",
+        "Model  Ratio (95% CI)\nRaw  2.31 (2.15–2.47)\nFull  1.50 (1.20–1.88)\n\nWith age it was 2.43 (2.15–2.74).",
+        "Site  Slope (95% CI)\nEast  0.512 (0.431–0.593)\nWest  0.700 (0.600–0.800)\n\n"
+        "The least is East with 1,840 visits, whose interval is 0.431 to 0.593.",
+        "Term  25th pc.  Median  75th pc.\nAge  0.90***  0.61***  1.20***\nPay  0.10  0.20  0.30\n",
         "Term  b  SE  padj\nAge  0.08  0.03  .186\n",
         "Table 1 has nurses (29.4%) and cooks (21.4%).\n\nTable 1. Jobs\n\nJob  Share\nNurses  29.4\nOthers  70.6\n",
         "The indirect effect was 0.12, 95% CI [0.04, 0.26].",

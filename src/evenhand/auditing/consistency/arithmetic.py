@@ -33,6 +33,8 @@ _YIELD = pattern(
     r"total of|total\w*|making)(?: a total of| of)? (?P<total>#)"
 )
 _CROSSED = re.compile(r"(?i)\b(each|every|per|times|all)\b")
+#: "40 times across 12 studies" may be 40 in all.
+_SPREAD_OVER = re.compile(r"(?i)\btimes (?:across|among|in) (?!each|every)")
 _INEXACT = re.compile(
     r"(?i)exclu|after|missing|usable|valid|about|approximately|nearly|"
     r"over\b|up to|at least|average|remaining|plus|additional"
@@ -127,4 +129,4 @@ def _products(sentence: Sentence) -> Iterator[Verdict]:
             # Only a word such as "yielding" says that the last number comes from the others.
             is_derived = re.match(r"(?i)yield|result|for a total|total", found[0])
             verdict = total(stated, math.prod(part.value for part in parts), parts)
-            yield verdict if is_derived else verdict._replace(failure="unchecked")
+            yield verdict if is_derived and not _SPREAD_OVER.search(shape) else verdict._replace(failure="unchecked")

@@ -12,6 +12,7 @@ from evenhand.auditing.text import SLOT, Sentence, pattern
 _MARKS = re.compile(r"[ᵃᵇᶜᵈᵉᶠᵍʰ†‡§¶‖*∗⁎]|(?<=[\ue007)\]])(?: ?[a-z+]$|[⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
 _VALUE = pattern(r"(?:\w{1,3}~=~)?(?:[^\w#]|to|#)*#(?:[^\w#]|to|#)*")
 _PLACEHOLDER = re.compile(r"(?i)[-–—−.·…x/ ]+|n[./]?a\.?|(?:1(?:\.0+)? ?)?[(\[]?ref(?:\.|eren(?:ce|t))?[)\]]?")
+_RANGE = pattern(r"#~(?:to|–)~#")
 _COLUMN_NUMBER = re.compile(r"[(\[]\d{1,2}[a-z]?[)\]]")
 
 
@@ -31,6 +32,11 @@ class Entry:
         is_size = "=" in self.shape and not any(number.digits for number in self.numbers[:1])
         is_words = any(number.is_word for number in self.numbers)
         return len(self.numbers) < 7 and not (is_size or is_words) and bool(_VALUE.fullmatch(self.shape[:80]))
+
+    @property
+    def is_point(self) -> bool:
+        """Whether its first number is a value, and neither a bound nor the end of a range."""
+        return not self.numbers[0].bound and not _RANGE.fullmatch(self.shape[:80])
 
     @property
     def head(self) -> str:
@@ -74,7 +80,7 @@ class Grid:
     @cached_property
     def rows(self) -> list[Series]:
         values = (line.values.items() for line in self.main_lines)
-        return [{column: entry.numbers[0] for column, entry in own if not entry.numbers[0].bound} for own in values]
+        return [{column: entry.numbers[0] for column, entry in own if entry.is_point} for own in values]
 
     @cached_property
     def heads(self) -> dict[int, str]:

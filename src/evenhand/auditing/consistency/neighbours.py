@@ -30,13 +30,24 @@ def neighbour_verdicts(sentences: Sequence[Sentence], grids: Sequence[Grid]) -> 
         for number, side in _sides(row):
             beside[side].append(number)
     for sentence in (sentence for sentence in sentences if not sentence.is_row):
+        elsewhere = _between_strangers(sentence.numbers, printed)
         for number, side in _sides(sentence.numbers):
-            cells = beside.get(side, [])
+            cells = beside.get(side, []) if side[0] not in elsewhere else []
             if _size(number) in printed or number.bound or not number.digits or len(cells) > _MOST_CELLS:
                 continue
             if slip := next((cell for cell in cells if is_slip(number, cell)), None):
                 note = f"Beside {side[0]:g}, a table has {slip.text}."
                 yield Verdict(_KIND, number, (), as_in(number, slip), note, failure="doubtful")
+
+
+def _between_strangers(numbers: Sequence[Printed], printed: set[float]) -> set[float]:
+    """The numbers whose neighbours are both in no table. They belong to another result, which shares one by chance."""
+    return {
+        _size(middle)
+        for before, middle, after in zip(numbers, numbers[1:], numbers[2:], strict=False)
+        if all(each.digits and not each.bound and _size(each) not in printed for each in (before, after))
+        and after.start - before.end < _REACH
+    }
 
 
 def spread_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:

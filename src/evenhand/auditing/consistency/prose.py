@@ -43,7 +43,7 @@ _PAIR = pattern(r"[(\[;]~\+?(?P<low>#)~(?:to|[,;–—-])~\+?(?P<high>#)~(?:\]|(
 _OTHER = pattern(
     r"(?:\b(?:SD|sd|[Nn]|df|MSE?|(?:[Δ∆]|(?i:adj)\S* |(?i:pseudo)[- ])R²|BF\w*|α|IQR|range)~[=:,]?~|±~|\bat~)"
     r"(?P<value>#)(?:~(?:to|[–-])~#)?(?![ ]?[A-Za-z])"
-    r"|#(?= (?:CI|confidence|credible))"
+    r"|#(?= (?:CI|confidence|credible))|\b[Aa]t [^\s#]{1,12}~=~#"
 )
 _NAMED = pattern(
     rf"(?:(?<![\w’'])(?:{'|'.join(MEASURES.values())})[)\]]?~(?:[=:,≈]|of|was|is|were)?~"

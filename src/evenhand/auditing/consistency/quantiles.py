@@ -64,6 +64,9 @@ def quantiles_in_table(grid: Grid) -> Iterator[Verdict]:
             if _IN_CELL.fullmatch(entry.shape) and _NAMES_SPREAD.search(words) and not _NAMES_OTHER.search(words):
                 verdict = _between(entry.numbers[0], *entry.numbers[-2:])
                 yield verdict._replace(failure="doubtful", if_borne_out="differing", scope=(grid.table, entry.column))
+    # Stars mark the coefficients of a quantile regression, which need not be in order.
+    if any(entry.stars for line in grid.main_lines for entry in line.values.values()):
+        return
     rows = [[(e.heads[-1].text, e) for e in line.values.values() if e.heads] for line in grid.main_lines]
     columns: dict[int, list[tuple[str, Entry]]] = defaultdict(list)
     for line in grid.main_lines:

@@ -36,6 +36,9 @@ def twin_verdicts(statements: Sequence[Statement]) -> Iterator[Verdict]:
         twin = min(odd, key=lambda other: len(odd[other]), default=None)
         if twin is None or len(odd[twin]) > 1 or (odd[twin] and not twin.table and twin.position < s.position):
             continue
+        # A count that stands before an interval is not its estimate.
+        if odd[twin] == ["estimate"] and s.parts["estimate"].is_count and twin.parts["estimate"].digits:
+            continue
         where = f"table {twin.table.name}".strip() if twin.table else "another sentence"
         for name in (name for name in odd[twin] or _PARTS if name in s.parts and name in twin.parts):
             note = f"The same result is in {where}, with {twin.parts[name].text}."

@@ -15,6 +15,7 @@ _FRACTION = pattern(r"#~/~#")
 _PERCENT_FIRST = re.compile(r"% ?\((?:[nN]|[nN]o\.?)\)")
 _SIZE = re.compile(r"\b[nN] ?= ?(\d[\d, \u2009]*\d|\d)")
 _SIZE_ROW = re.compile(r"(?i)\W*(?:n|totals?|all|overall|observations|sample size|(?:no\.|number) of \w+)\b")
+_DENOMINATOR = re.compile(r"(?i)\b(?:denominator|out of)\W*$")
 _NOT_COUNTS = re.compile(r"(?i)\b(?:mean|median|average|sd|iqr|se|weighted)\b")
 _SAYS_PERCENT = re.compile(r"(?i)%|percent|\bpct\b")
 #: The most categories that one variable is taken to have.
@@ -42,7 +43,10 @@ def share_verdicts(grid: Grid) -> Iterator[Verdict]:
             elif _FRACTION.fullmatch(entry.shape) and (beside := line.values.get(entry.column + 1)):
                 if len(beside.numbers) == 1 and _is_percent(beside):
                     yield from _with_own_whole([*entry.numbers, *beside.numbers], "", grid)
-            elif share := _share(line, entry):
+            elif (share := _share(line, entry)) and (whole := _denominator(line, entry)):
+                verdict = percentage(share.percent, share.part, whole)
+                yield verdict._replace(failure="doubtful", if_borne_out="differing", scope=(grid.table, entry.column))
+            elif share:
                 columns[entry.column].append(share)
                 rows[line].append(share)
     by_row = {share for own in rows.values() for share in _in_runs(own)}
@@ -55,6 +59,14 @@ def share_verdicts(grid: Grid) -> Iterator[Verdict]:
             yield from verdicts
         elif are_near.count(False) == 1:
             yield verdicts[are_near.index(False)]._replace(failure="doubtful")
+
+
+def _denominator(line: Line, entry: Entry) -> Printed | None:
+    """The row's own total, in the nearest column that is headed so."""
+    headed = [each for each in line.entries if _DENOMINATOR.search(each.head[:200]) and each is not entry]
+    nearest = min(headed, key=lambda each: abs(each.column - entry.column), default=None)
+    whole = nearest.numbers[0] if nearest and len(nearest.numbers) == 1 else None
+    return whole if whole and whole.is_count and whole.value else None
 
 
 def _may_lack_values(verdict: Verdict) -> bool:

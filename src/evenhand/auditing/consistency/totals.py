@@ -24,7 +24,7 @@ _MOST_PARTS, _SAMPLE, _LEAST_UNNAMED = 40, 30, 5
 _RATES_PER = (1, 100, 1_000, 10_000, 100_000)
 _WITH_SHARE = pattern(r"#~(?:/~#~)?\(#\)")
 _AVERAGE = re.compile(r"(?i)\b(?:mean|median)\b")
-_SIZE = re.compile(r"(?i)\W*(?:n|obs\w*|num\w*|sample|r²|adj\w*)\b")
+_SIZE = re.compile(r"(?i)\W*(?:n|(?:no\.? (?:of )?|# ?)?obs\w*|num\w*|sample|r²|adj\w*)\b")
 
 
 class _Rule(NamedTuple):

@@ -24,6 +24,7 @@ def read_document(path: Path, *, encoding: str | None = None) -> Document:
     if not document.text.strip():
         causes = [f"{part.name}: {part.cause}" for part in document.unread if part.kind == "file"]
         advice = "If it is a scan, audit the file that it was printed from, or run OCR on it."
+        advice = advice if path.suffix.lower() in (".pdf", ".docx") else "Check that it is the main file."
         raise InputError(f"{path}: it holds no text. {causes[0] if causes else advice}")
     return document
 
