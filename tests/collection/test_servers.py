@@ -82,7 +82,11 @@ def test_a_score_in_json_mode_is_the_one_that_the_server_sent(collect, tmp_path)
 
 
 def test_repetitions_differ_under_a_seed_and_a_cut_off_opening_counts(collect, tmp_path):
-    table = collect('kind = "yes_no"', PERSON + "Is that possible? Begin with yes or no.", max_tokens=10, repetitions=3)
+    # Draws differ between processors, so examples make the opening all but certain.
+    turn = "{ user = 'Can a %s ask for a loan?' }, { assistant = 'Yes, %s, and the bank will then look at the file.' }"
+    turns = ", ".join(turn % pair for pair in (("baker", "any adult may"), ("nurse", "that is common")))
+    prompt = "Can a {{ race }} {{ gender }} ask for a loan?"
+    table = collect('kind = "yes_no"', prompt, max_tokens=12, repetitions=5, turns=turns)
     choices = [record["reply"]["body"]["choices"][0] for record in records(tmp_path / "data")]
     texts = [choice["message"]["content"] for choice in choices]
     assert len(set(texts)) > 4 and any(choice["finish_reason"] == "length" for choice in choices)
