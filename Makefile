@@ -49,7 +49,7 @@ test-browser: site
 	$(BIN)/pytest -m browser
 
 test-install: .venv/.quarto
-	$(BIN)/pytest -m install
+	$(BIN)/pytest -n 2 -m install
 
 bench: .venv/.quarto .venv/.r .venv/.local .venv/.peer
 	for name in commands auditing planning null_studies throughput scaling batches replies crashes mutation consistency render; do $(BIN)/python benchmarks/$$name.py || exit; done

@@ -27,11 +27,12 @@ website:
       contents: [audit-accuracy.md, error-rates.md, r-equivalents.md, benchmarks.md]
     - architecture.md
 
-filters: [site/study-files.lua]
+filters: [site/study-files.lua, site/placeholders.lua]
 format:
   html:
     theme: [default, site/style.scss]
     toc: true
+    toc-expand: 2
     html-math-method: mathml
 
 quartodoc:

@@ -49,6 +49,10 @@ def test_each_page_of_the_site_fits_and_its_links_and_pictures_exist(width):
             assert not [file for file in files if not (file.is_file() and site in file.parents)], path.name
 
 
+def test_placeholders_keep_their_braces_on_the_site():
+    assert "<code>{{ person.first }}</code>" in (ROOT / "docs/_site/designs.html").read_text(encoding="utf-8")
+
+
 def test_a_number_shows_its_source(page):
     number, tip = page.locator('[data-key="descriptives/credit/mean"]').first, page.locator("#provenance")
     mean = pd.read_csv(SHIPPED_DATA / "ratings.csv").query("setting == 'credit'")["score"].mean()
