@@ -33,7 +33,7 @@ def save_figures(
         for name, figure in (*_figures(results, edits, for_report), *extra):
             # A figure travels without the text that says so.
             if results.source.study and results.source.study.simulated:
-                figure.suptitle("Simulated ratings", x=0.99, ha="right", fontsize="small", color="dimgrey")
+                figure.supylabel("Simulated ratings", fontsize="small", color="dimgrey")
             # The layout is slow, and serves every format.
             if engine := figure.get_layout_engine():
                 engine.execute(figure)
