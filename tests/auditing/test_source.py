@@ -126,6 +126,7 @@ def test_a_number_said_again_of_another_group_is_untraced(folder, comparer):
     assert [(finding.status, finding.printed) for finding in alarms(found)] == [("untraced", "25.88")]
 
 
+@pytest.mark.renders
 def test_a_manuscript_project_with_a_quoted_include_an_embedded_notebook_and_a_typed_formula(tmp_path):
     table = {
         "output_type": "display_data",
@@ -209,6 +210,7 @@ def project(tmp_path_factory):
 
 
 @pytest.mark.parametrize("suffix", ["html", "pdf", "docx", "tex"])
+@pytest.mark.renders
 def test_the_starter_has_its_front_matter_in_each_format(project, suffix):
     text = read_document(project / f"_output/paper.{suffix}").text
     opening = text[: text.index("Introduction")]
@@ -220,16 +222,19 @@ def test_the_starter_has_its_front_matter_in_each_format(project, suffix):
         assert 'w:val="Abstract"' in zipfile.ZipFile(project / "_output/paper.docx").read("word/document.xml").decode()
 
 
+@pytest.mark.renders
 def test_a_word_file_is_audited_against_a_source_in_a_project(project):
     audit = eh.audit(project / "_output/paper.docx", source=project / "paper.qmd", run=True)
     assert audit.failures == [] and [f.status for f in audit.findings if f.key == "figure"] == ["matching"]
 
 
+@pytest.mark.renders
 def test_the_unedited_starter_is_audited_from_its_data_alone(project):
     audit = eh.audit(project / "_output/paper.pdf", project / "data")
     assert audit.ok and audit.counts["cited"] == 1, audit.failures
 
 
+@pytest.mark.renders
 def test_a_bundle_renders_the_authors_own_paper(project, tmp_path):
     root = shutil.copytree(project, tmp_path / "project")
     (root / "mine.py").write_text("import pytest\nANSWER = 6 * 7\n")
