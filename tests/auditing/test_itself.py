@@ -72,6 +72,7 @@ CASES = [
     ("They differed (F2,120 = 4.50, P = {}).", ".013", ".13"),
     ("They differed (F 2,120 = 4.50, P = {}).", ".013", ".13"),
     ("They differed, t [28] = 2.20; p = {}.", ".036", ".36"),
+    ("Trait  Min  Median  Max  r\nAge  18.0  {}  70.0  .41**\nPay  1.0  4.5  9.0  .12\n", "35.0", "3.5"),
     ("They differed, H = 5.20, df = 1, p = {}.", ".023", ".23"),
     ("They differed, 𝑡(28) = 2.20, 𝑝 = {}.", ".036", ".36"),
     ("term  effect  std_error  t_stat  p_value\nAge  0.50  0.20  {}  .014\n", "2.50", "4.50"),

@@ -64,19 +64,21 @@ def quantiles_in_table(grid: Grid) -> Iterator[Verdict]:
             if _IN_CELL.fullmatch(entry.shape) and _NAMES_SPREAD.search(words) and not _NAMES_OTHER.search(words):
                 verdict = _between(entry.numbers[0], *entry.numbers[-2:])
                 yield verdict._replace(failure="doubtful", if_borne_out="differing", scope=(grid.table, entry.column))
-    # Stars mark the coefficients of a quantile regression, which need not be in order.
-    if any(entry.stars for line in grid.main_lines for entry in line.values.values()):
-        return
     rows = [[(e.heads[-1].text, e) for e in line.values.values() if e.heads] for line in grid.main_lines]
     columns: dict[int, list[tuple[str, Entry]]] = defaultdict(list)
     for line in grid.main_lines:
         for column, entry in line.values.items():
             columns[column].append((line.stub, entry))
+    groups: list[Summary] = []
     for labelled in (*rows, *columns.values()):
         labels = " ".join(label[-40:] for label, _ in labelled)
         # Without such a word, labels such as "Q1" and "25%" may name groups or conditions.
-        for group in _summaries(labelled) if _NAMES_SUMMARY.search(labels) and "Q2" not in labels else ():
-            yield from (verdict._replace(scope=(grid.table, None)) for verdict in _in_order(group))
+        if _NAMES_SUMMARY.search(labels) and "Q2" not in labels:
+            groups += _summaries(labelled)
+    # Stars on a quantile mark the coefficients of a quantile regression, which need not be in order.
+    starred = {entry.numbers[0] for line in grid.main_lines for entry in line.values.values() if entry.stars}
+    if not any(number in starred for group in groups for rank, number in group.items() if rank == 50):
+        yield from (verdict._replace(scope=(grid.table, None)) for group in groups for verdict in _in_order(group))
 
 
 def _summaries(labelled: list[tuple[str, Entry]]) -> Iterator[Summary]:
