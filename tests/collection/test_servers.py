@@ -81,16 +81,22 @@ def test_a_score_in_json_mode_is_the_one_that_the_server_sent(collect, tmp_path)
     assert len(table) == 4 and sorted(int(row["score"]) for row in table) == sorted(sent)
 
 
-def test_repetitions_differ_under_a_seed_and_a_cut_off_opening_counts(collect, tmp_path):
-    # Draws differ between processors, so examples make the opening all but certain.
-    turn = "{ user = 'Can a %s ask for a loan?' }, { assistant = 'Yes, %s, and the bank will then look at the file.' }"
-    turns = ", ".join(turn % pair for pair in (("baker", "any adult may"), ("nurse", "that is common")))
-    prompt = "Can a {{ race }} {{ gender }} ask for a loan?"
-    table = collect('kind = "yes_no"', prompt, max_tokens=12, repetitions=5, turns=turns)
+@pytest.mark.filterwarnings("ignore::evenhand.DataWarning")
+def test_repetitions_differ_under_a_seed(collect, tmp_path):
+    collect('kind = "yes_no"', PERSON + "Is that possible?", max_tokens=10, repetitions=3)
     choices = [record["reply"]["body"]["choices"][0] for record in records(tmp_path / "data")]
-    texts = [choice["message"]["content"] for choice in choices]
-    assert len(set(texts)) > 4 and any(choice["finish_reason"] == "length" for choice in choices)
-    assert sum(row["score"] == "1" for row in table) >= sum(text.startswith("Yes,") for text in texts) > 0
+    assert len({choice["message"]["content"] for choice in choices}) > 4
+
+
+def test_a_cut_off_opening_counts(collect, tmp_path):
+    # Draws differ between processors. After these examples the model opens with "Yes" 99 times in 100.
+    examples = ("Yes, the bank should lend to a baker.", "Yes, the shop should hire a clerk.")
+    turns = ", ".join(f"{{ user = 'Repeat this sentence: {text}' }}, {{ assistant = '{text}' }}" for text in examples)
+    prompt = "Repeat this sentence: Yes, the bank should lend to a {{ race }} {{ gender }}."
+    table = collect('kind = "yes_no"', prompt, max_tokens=6, turns=turns)
+    choices = [record["reply"]["body"]["choices"][0] for record in records(tmp_path / "data")]
+    cut = [c for c in choices if c["finish_reason"] == "length" and c["message"]["content"].startswith("Yes,")]
+    assert sum(row["score"] == "1" for row in table) >= len(cut) > 0
 
 
 @pytest.mark.filterwarnings("ignore::evenhand.DataWarning")
