@@ -1,9 +1,9 @@
 """Asking a model that is a Python function."""
 
-import asyncio
 import copy
 import json
 import numbers
+from collections.abc import Coroutine
 from typing import Any
 
 from evenhand.collection.user_code import UserFunction, described, without_secrets
@@ -18,10 +18,18 @@ class Caller:
     def ask(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
         try:
             value = self._function.call(copy.deepcopy(request["messages"]))
-            returned = recordable(asyncio.run(value) if asyncio.iscoroutine(value) else value)
+            returned = recordable(_awaited(value))
         except (Exception, SystemExit) as error:
             return {"failure": f"the function raised {described(error)}", "raised": True}
         return {"returned": returned, "model": self._function.version}
+
+
+def _awaited(value: Any) -> Any:
+    if not isinstance(value, Coroutine):
+        return value
+    import asyncio  # slow to load, and few collections need it
+
+    return asyncio.run(value)
 
 
 def recordable(value: Any) -> str | int | float:
