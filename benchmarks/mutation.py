@@ -7,7 +7,6 @@ before. MOST limits the run to that many mutations of each document, drawn with 
 """
 
 import random
-import re
 import shutil
 import sys
 import tempfile
@@ -26,16 +25,10 @@ from support.mutations import alarms, apply, is_caught, mutations, reworded, rew
 MOST = int(sys.argv[1]) if sys.argv[1:] else 200
 
 
-def without_references(copy):
-    """The list of references is blanked in place, so that the appendices after it are mutated too."""
-    references = re.compile(r"^References$.*?(?=^Appendi|\Z)", re.M | re.S)
-    return rewritten(copy, references.sub(lambda found: re.sub(r"\S", "x", found[0]), copy.text))
-
-
 def measure(aligner, path):
     """Prints the counts for one copy, and returns whether all was well."""
     copy = reworded(read_document(path), random.Random(1))
-    clean, possible = aligner.check(copy), list(mutations(without_references(copy)))
+    clean, possible = aligner.check(copy), list(mutations(copy))
     planned = random.Random(1).sample(possible, min(len(possible), MOST))
     missed = [
         mutation

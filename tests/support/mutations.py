@@ -11,7 +11,8 @@ from evenhand.auditing.document import Cell, Document, Paragraph, Row, Table
 NUMBER = re.compile(r"(?<![\w.,/:–-])[−-]?\d+(?:,\d{3})*(?:\.\d+)?(?![\w/]|[.,-]\d|-\w)")
 #: Labels, years, confidence levels and headings' numbers, which a journal may change and no code printed.
 APPARATUS = re.compile(
-    r"(?:Figure|Table|Section|Equation|Appendix)s?\s[A-Z]?[\d.]+|\b(?:19|20)\d\d\b|95%|^[\d.]+\s(?=[A-Z])|^References\s*$.*",
+    r"(?:Figure|Table|Section|Equation|Appendix)s?\s[A-Z]?[\d.]+|\b(?:19|20)\d\d\b|95%|^[\d.]+\s(?=[A-Z])|"
+    r"^References\s*$.*?(?=^Appendi|\Z)",
     re.M | re.S,
 )
 
