@@ -37,7 +37,10 @@ def test_each_page_of_the_site_fits_and_its_links_and_pictures_exist(width):
     from playwright.sync_api import sync_playwright
 
     site = ROOT / "docs/_site"
-    paths = [*site.glob("*.html"), *(site / f"reference/{name}.html" for name in ("index", "commands", "analyze"))]
+    paths = [
+        *site.glob("*.html"),
+        *(site / f"reference/{name}.html" for name in ("index", "commands", "amce", "analyze")),
+    ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
         page = browser.new_page(viewport={"width": width, "height": 740})
