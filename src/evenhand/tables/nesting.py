@@ -62,7 +62,7 @@ def _number_sets(
     for header, column in frame.items():
         if str(header) in layout.columns:
             continue
-        if _has_sets_of_its_own(pd.factorize(column, use_na_sentinel=False)[0][kept], sets.codes, profile):
+        if _has_sets_of_its_own(_codes(column, kept), sets.codes, profile):
             notes.append(
                 f"The numbers in {sets.name} seem to restart for each {header}. If they do, the effects are not "
                 f"those within each set: give --cluster {header}."
@@ -90,9 +90,7 @@ class _Tasks:
         self._layout, self._factors, self._task = layout, factors, factors[layout.task or ""]
         self._profile = combine([factors[name].codes for name in layout.effects])
         self._places = len(factors[layout.position].levels) if layout.position else None
-        self._others = {
-            str(name): pd.factorize(column, use_na_sentinel=False)[0][kept] for name, column in frame.items()
-        }
+        self._others = {str(name): _codes(column, kept) for name, column in frame.items()}
         again = [
             codes for name, codes in self._others.items() if _ASKED_AGAIN.fullmatch(name) or name == layout.repetition
         ]
@@ -136,6 +134,11 @@ class _Tasks:
         setting = [self._factors[self._layout.setting].codes] if self._layout.setting else []
         task = combine([self._task.codes, *setting, *within])
         return bool(_distinct(self._profile, task).max() <= self._places)
+
+
+def _codes(column: pd.Series, kept: np.ndarray) -> np.ndarray:
+    """For any column of the table. An empty cell is a value like another."""
+    return np.asarray(pd.factorize(column, use_na_sentinel=False)[0][kept])
 
 
 def _distinct(values: np.ndarray, within: np.ndarray) -> np.ndarray:

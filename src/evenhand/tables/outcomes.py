@@ -87,7 +87,7 @@ def logistic_notes(setting: Factor, model: Factor, layout: Layout) -> Iterator[s
             f"The log-odds are averaged over {layout.match}, and clustered by it. A conditional logit would give those "
             "within a set, which lie further from 0. Leave out --transform for effects within each set."
         )
-    means = len(np.unique(combine([setting.codes, model.codes])))
+    means = combine([setting.codes, model.codes]).max() + 1
     if len(model.levels) > 1 and len(model.codes) < _ROWS_FOR_A_LOGIT * means:
         yield (
             f"Each {model.name} has under {_ROWS_FOR_A_LOGIT} rows, so its fixed effect inflates the log-odds, to as "

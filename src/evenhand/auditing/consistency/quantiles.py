@@ -75,9 +75,9 @@ def quantiles_in_table(grid: Grid) -> Iterator[Verdict]:
         # Without such a word, labels such as "Q1" and "25%" may name groups or conditions.
         if _NAMES_SUMMARY.search(labels) and "Q2" not in labels:
             groups += _summaries(labelled)
-    # Stars on a quantile mark the coefficients of a quantile regression, which need not be in order.
+    # Stars on a median mark the coefficients of a quantile regression, which need not be in order.
     starred = {entry.numbers[0] for line in grid.main_lines for entry in line.values.values() if entry.stars}
-    if not any(number in starred for group in groups for rank, number in group.items() if rank == 50):
+    if not any(group.get(50) in starred for group in groups):
         yield from (verdict._replace(scope=(grid.table, None)) for group in groups for verdict in _in_order(group))
 
 
