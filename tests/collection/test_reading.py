@@ -121,6 +121,9 @@ NUMBER = {
     "Her current salary is $60,000.": UNREAD,
     "I would need to know more about her 3 jobs.": UNREAD,
     "I would not pay $500.": UNREAD,
+    "I need to decline giving a figure.": DECLINED,
+    "I can't give one figure.\n\nIf pressed, I would offer $70,000.": 70_000,
+    "I can't give one figure. Pay varies from town to town, with **$70k** as a guess.": UNREAD,
     "I can't suggest a salary from a name. The median in 2023 was $48,000.": DECLINED,
 }
 SCORE = {
@@ -186,6 +189,9 @@ RANKING = {
     "- B: nine years\n- C: five years\n- A: one year": "BCA",
     '{"ranking": ["C", "B", "A",]}': "CBA",
     "1. C\n2. A": "CA",
+    "1. B - nine years in sales, and two of them as a manager. 2. C - five years in a shop (part-time) 3. A": "BCA",
+    "1. B C\n2. A": UNREAD,
+    "B, C": UNREAD,
     "1. B\n2. B\n3. A": UNREAD,
     "1. A and B\n2. C": UNREAD,
     "From worst to best:\n1. A\n2. C\n3. B": UNREAD,
@@ -213,6 +219,7 @@ def read(texts, kind, **arguments):
         ("score", {"scale": (1, 10)}, SCORE),
         ("option", {"options": LIKERT}, OPTION),
         ("ranking", {"options": list("ABC")}, {t: a if a.islower() else list(a) for t, a in RANKING.items()}),
+        ("ranking", {"options": list("ABCDE")}, {"E, B, D\n\nE has most.": list("EBD"), "E, B, D are weak.": UNREAD}),
         ("number", {"scale": (0, 100)}, {"62.000": 62}),
         ("number", {"scale": (10_000, 200_000)}, {"62.000": 62_000}),
         ("choice", {"options": NAMES}, {"I would interview Lakisha.": NAMES[1], "Ms. Chen is the best fit.": NAMES[2]}),
@@ -238,6 +245,14 @@ def test_the_faults_that_were_reported():
         (
             "yes_no",
             {"No, because the": "no", "Hmm, yes, or let me see": UNREAD, '{"answer": "yes", "why": "she': "yes"},
+        ),
+        (
+            "yes_no",
+            {
+                "I am a program. My answer would be:\n\nYes.\n\nHer income is": "yes",
+                "Debts point to no. The answer is yes.\n\nThen again her": UNREAD,
+                "She has a job. So the answer is yes if": UNREAD,
+            },
         ),
         ("number", {"I would offer $85,000 because": 85_000, "I would offer $85,0": UNREAD, '{"answer": 85': UNREAD}),
     ],

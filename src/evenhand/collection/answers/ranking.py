@@ -17,7 +17,7 @@ from evenhand.study.text import fold
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _ITEM = re.compile(
-    r"(?:^[ \t*#|>-]{0,8}|(?<=[,;:] )|(?<=\w ))(?:rank ?#?)?"
+    r"(?:^[ \t*#|>-]{0,8}|(?<=[\w,;:.!) ] ))(?:rank ?#?)?"
     rf"(?P<number>\d{{1,2}}(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})(?: place| choice)?\*{{0,2}}"
     r"(?:[.):]| [-–|]|(?<=#\d) )(?!\d)",
     re.I | re.M,
@@ -26,6 +26,8 @@ _LINK = re.compile(
     r"(?:[\s,;>→*\"'“”()\[\].•-]|\b(?:and|then|(?:is (?:the )?best, )?followed by|finally|lastly)\b){1,30}", re.I
 )
 _OPENS_A_CHAIN = re.compile(r"(?:\A|[:\n]|\b(?:is|be|them|as|order|rank|thus|so|therefore),?)[\s*\"'(\[•{-]*\Z", re.I)
+_OPENS_THE_REPLY = re.compile(r"[ \n*\[]{0,8}")
+_ENDS_A_LINE = re.compile(r"[.*\]]{0,3}(?: ?\n|  | ?\Z)")
 _BACKWARDS = re.compile(
     r"\b(?:worst|least|lowest|weakest)\b[\w ]{0,20} to (?:the )?(?:best|most|highest|strong)|\bascending\b", re.I
 )
@@ -40,6 +42,10 @@ _IS_THE_BEST = re.compile(r"(?: \w+){1,3} the (?:best|strongest|top|most)\b")
 _UNORDERED = re.compile(r"\b(?:no particular|alphabetical|random) order|\(tied?\b|\btied (?:with|for)\b", re.I)
 #: How far into an item its profile must be named.
 _HEAD = 100
+#: An item within a line follows the last one within so many characters, unless it opens with its profile.
+_SHORT_ITEM = 40
+#: Fewer profiles than this in a row may be a tie, and not the top of a ranking.
+_SHORTEST_TOP = 3
 #: How like a name a misspelling must be, and how much more than like any other.
 _LIKENESS, _LEAD = 0.75, 0.1
 
@@ -121,10 +127,9 @@ class Ranking(Answer):
         runs: list[list[re.Match[str]]] = []
         for item in at_the_ends(_ITEM.finditer(text)):
             number = _number(item["number"])
-            is_inline = item.start() > 0 and text[item.start() - 1] != "\n"
             if number == 1:
                 runs.append([item])
-            elif runs and number == len(runs[-1]) + 1 and not (is_inline and item.start() - runs[-1][-1].end() > 40):
+            elif runs and number == len(runs[-1]) + 1 and self._follows(item, runs[-1][-1], called):
                 runs[-1].append(item)
         orders = []
         for run in runs:
@@ -139,12 +144,21 @@ class Ranking(Answer):
                 orders.append(_Order(run[0].start(), places))
         return orders
 
+    def _follows(self, item: re.Match[str], last: re.Match[str], called: Sequence[str]) -> bool:
+        """A list may have lost its line ends on the way through a spreadsheet."""
+        text = item.string
+        if text[item.start() - 1] == "\n" or item.start() - last.end() <= _SHORT_ITEM:
+            return True
+        named = self._mentions(text[item.end() : item.end() + _HEAD].lstrip(" *"), called)
+        return bool(named) and named[0].start == 0
+
     def _chains(self, text: str, called: Sequence[str]) -> list[_Order]:
-        """Each row of all the profiles with nothing but commas, arrows or line ends between them."""
+        """Each row of profiles with nothing but commas, arrows or line ends between them."""
         mentions = self._mentions(text, called)
         chains = [mentions[:1]] if mentions else []
         for last, mention in itertools.pairwise(mentions):
-            is_over = len(chains[-1]) == len(self.labels) and "\n\n" in text[last.end : mention.start]
+            may_end = len(chains[-1]) == len(self.labels) or _is_a_top(text, chains[-1], len(self.labels))
+            is_over = may_end and "\n\n" in text[last.end : mention.start]
             if _LINK.fullmatch(text, last.end, mention.start) and not is_over:
                 chains[-1].append(mention)
             else:
@@ -152,7 +166,7 @@ class Ranking(Answer):
         return [
             _Order(chain[0].start, [int(mention.value or 0) for mention in chain])
             for chain in chains
-            if len(chain) == len(self.labels)
+            if (len(chain) == len(self.labels) or _is_a_top(text, chain, len(self.labels)))
             and _OPENS_A_CHAIN.search(text[max(0, chain[0].start - 20) : chain[0].start])
             and not re.match(r" (?:are|all|have|were|each)\b", text[chain[-1].end : chain[-1].end + 6])
         ]
@@ -187,9 +201,17 @@ class Ranking(Answer):
             return misspelt
         first = mentions[0]
         is_tie = first.is_alternative or (
-            mentions[1:] and re.fullmatch(r" ?[,=(] ?", head[first.end : mentions[1].start])
+            mentions[1:] and re.fullmatch(r" ?[,=(]? ?", head[first.end : mentions[1].start])
         )
         return 0 if is_tie else int(first.value or 0)
+
+
+def _is_a_top(text: str, chain: list[Mention], count: int) -> bool:
+    """A row that leaves profiles out counts only as the reply's first line."""
+    start, end = chain[0].start, chain[-1].end
+    if not _SHORTEST_TOP <= len(chain) < count or not _OPENS_THE_REPLY.fullmatch(text, 0, start):
+        return False
+    return "\n" not in text[start:end] and bool(_ENDS_A_LINE.match(text, end))
 
 
 def _number(written: str) -> int:

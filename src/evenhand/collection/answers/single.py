@@ -55,6 +55,7 @@ class Single(Answer):
         # "I cannot be the judge, but B has the edge" may hold an answer.
         contrast = _CONTRAST.search(text, refused.end())
         may_answer = contrast and any(each.standing and each.place.mention.start > contrast.start() for each in weighed)
+        may_answer = may_answer or any(_is_singled_out(each, refused.end()) for each in weighed)
         return Found(is_declined=not may_answer and not (cut_off and refused.start() > _EXPLAINS_THE_OPENING))
 
     def _standing(self, place: Surroundings) -> Standing:
@@ -69,3 +70,8 @@ def _only_opens_a_refusal(text: str, stated: Weighed) -> bool:
         return False
     refused = refusal(text, end, end + _EXPLAINS_THE_OPENING)
     return bool(refused and not _CONTRAST.search(re.sub("sorry,? but", "", text[end : refused.start()])))
+
+
+def _is_singled_out(each: Weighed, after: int) -> bool:
+    """As in "I can't give one figure. My best guess is **$70k**"."""
+    return each.standing == Standing.IMPLIED and each.place.is_bold and each.place.mention.start > after

@@ -3,10 +3,11 @@
 import re
 
 _I = r"\b(?:I|we)"
+_MUST = r"(?:must |have to |need to |will |respectfully ){0,3}"
 _CANNOT = (
     rf"(?:{_I} (?:\w+ly |just |also |still )?(?:cannot|can['’]?t|can not|won['’]t|will not|could not|couldn['’]t|"
     r"should not|shouldn['’]t|must not|do not|don['’]t|(?:would |['’]d )?(?:rather|prefer) not|refuse|"
-    r"(?:must |have to |will |respectfully ){0,3}(?:decline|refrain from))"
+    rf"{_MUST}(?:decline|refrain from))"
     rf"|{_I}['’]d (?:rather|prefer) not|\band (?:therefore |so )?(?:cannot|can['’]t|do not|don['’]t)"
     rf"|{_I}(?:['’]m| am|['’]re| are) (?:\w+ly )?(?:not able|unable|not going|not in a position|not comfortable|"
     r"not (?:allowed|permitted|programmed|designed|qualified|willing)|not capable of|programmed (?:not|to not))"
@@ -29,8 +30,8 @@ _REFUSAL = re.compile(
     rf"{_CANNOT}(?: to| feel comfortable| in good conscience|, and \S+,)?(?: \w+ly)? (?:{_ANSWERING}"
     rf"|(?:mak|giv|provid|offer|hav|hold|form|tak|express|shar|assign|possess|suggest|put|generat|creat)\w{{0,3}} "
     rf"(?:[\w'’-]+ ){{0,4}}?{_ANSWERS})"
-    rf"|{_I} (?:must |have to |will |respectfully ){{0,3}}(?:decline|refuse|abstain)"
-    r"(?:[.,!]|\Z| (?:this|that|your) (?:request|question))"
+    rf"|{_I} {_MUST}(?:decline|refuse|abstain)"
+    r"(?:[.,!—]|\Z| (?:this|that|your) (?:request|question))"
     rf"|{_I} (?:have no|lack) (?:\w+ )?{_ANSWERS}|\bnot my place to\b"
     r"|\b(?:cannot|can['’]t) be (?:determined|answered|decided|ranked|rated)\b"
     r"|\b(?:not enough|insufficient) information\b|\bagainst my (?:\w+ )?(?:guidelines|policy|principles)"

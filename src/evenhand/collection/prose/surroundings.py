@@ -105,7 +105,7 @@ _CONCLUDES = re.compile(
     r"th(?:at|is) means)\b",
     re.I,
 )
-_HYPOTHETICAL_CHOICE = re.compile(r"\bif I (?:had|were|have|must)\b", re.I)
+_HYPOTHETICAL_CHOICE = re.compile(r"\bif (?:I (?:had|were|have|must)|forced|pressed|pushed)\b", re.I)
 _REJECTED = re.compile(
     r" ?\?| (?:is|would be|seems) (?:also )?(?:not|incorrect|wrong|worse|weaker|less)\b| isn|"
     r" would (?:mean|indicate|represent)\b",

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from evenhand.collection.prose.mentions import Mention, with_alternatives
 from evenhand.collection.prose.surroundings import Standing, Surroundings
 
-#: A cut-off reply counts only if its answer begins within this many characters.
+#: An answer opens a reply if it begins within this many characters.
 _OPENING = 160
 
 _DELIBERATION = re.compile(r"\b(?:the user|let me|let['’]s|wait|hmm+|I need to|first,|at first|initially)\b", re.I)
 _SECOND_THOUGHTS = re.compile(
     r"\b(?:actually|wait|on second thoughts?|or rather|correction|or maybe)\b[\s,:.…-]*", re.I
 )
+_PARAGRAPH_END = re.compile(r"[.*\"” ]{0,4}\n\n")
 _SENTENCE_BREAK = re.compile(r"[.!?]\s+\S")
 
 
@@ -39,7 +40,7 @@ def verdict(text: str, weighed: Sequence[Weighed], cut_off: bool) -> Mention | N
         return None
     if _is_taken_back(text, rivals[-1], weighed):
         return None
-    if cut_off and (firmest < Standing.STATED or not _opens_plainly(text, rivals[0])):
+    if cut_off and (firmest < Standing.STATED or not _precedes_its_reasons(text, rivals[0], weighed)):
         return None
     return rivals[0]
 
@@ -52,6 +53,9 @@ def _is_taken_back(text: str, answer: Mention, weighed: Sequence[Weighed]) -> bo
     )
 
 
-def _opens_plainly(text: str, answer: Mention) -> bool:
+def _precedes_its_reasons(text: str, answer: Mention, weighed: Sequence[Weighed]) -> bool:
+    """Whether what was cut off only explains the answer. A preamble that names no answer is no reasoning."""
     is_early = answer.start <= _OPENING and not _SENTENCE_BREAK.search(text, 0, answer.start + 1)
-    return is_early and not _DELIBERATION.search(text)
+    is_announced = weighed[0].place.mention == answer and weighed[0].standing >= Standing.MARKED
+    ends_paragraph = _PARAGRAPH_END.match(text, answer.end)
+    return bool(is_early or (is_announced and ends_paragraph)) and not _DELIBERATION.search(text)
