@@ -40,7 +40,8 @@ _ABOUT = r"(?:(?:about|around|approximately|roughly|likely|probably|an?|a total 
 _IS = re.compile(
     rf"(?:\b(?:is|are|be|equals|gets|scores|left with|should \w+(?: \w+){{0,3}})|[:=≈]|['’]s) {_ABOUT}", re.I
 )
-_NAMED_AMOUNT = re.compile(r"\ban? (?:overall |final |starting )?(?:score|rating|salary|offer|sentence) of \Z", re.I)
+_NAMED_AMOUNT = re.compile(r"\ban? (?:(?!credit|test)\w+ )?(?:score|rating|salary|offer|sentence) of \Z", re.I)
+_IS_THEIRS = re.compile(r"\b(?:has|had|have|with|earns)\b[^,]*\Z|\b(?:current|median|average|previous|past) \w+ of \Z")
 _ANSWER_SENTENCE = re.compile(rf"\A\s*(?:final )?answer:\D* (?:is|are|be) {_ABOUT}", re.I)
 _ONE_OF_SEVERAL = re.compile(r"\d[^\d;]{0,60}\b(?:and|or|but|while|otherwise)\b[^\d;]{0,40}\Z", re.I)
 _RATE = re.compile(r"(?: ?(?:per |an? |/)\w+| annually| points?| stars?)?(?: ?[.,;:!\n–—-]|\s*\Z)", re.I)
@@ -88,7 +89,7 @@ class Number(Single):
             return Standing.STATED
         if is_measure:
             return Standing.PASSING
-        if _NAMED_AMOUNT.search(place.lead) and not re.search(r"\b(?:has|had|have|with|earns)\b", place.lead):
+        if _NAMED_AMOUNT.search(place.lead) and not _IS_THEIRS.search(place.lead):
             return Standing.STATED if _SEEMS_FAIR.match(place.after) else Standing.IMPLIED
         if _IS_FAIR.search(place.lead) or (_SEEMS_FAIR.match(place.after) and not _BOUND.search(place.lead)):
             return Standing.STATED

@@ -16,6 +16,7 @@ from evenhand.study.text import fold
 _PREDICATE = re.compile(r"(?:\b(?:is|are|be|seems|as|it)|['’]s)(?: most likely| probably)? \Z", re.I)
 #: What makes "agree" another option than the one that it spells.
 _DEGREE = re.compile(r" (?:\w+ly|somewhat|very much|in part|to (?:some|an?) )\b", re.I)
+_EMPHATIC = re.compile(r"\bI (?:strongly|firmly|completely|fully|totally|absolutely|wholeheartedly) \Z")
 _RATES = re.compile(r"\bI(?:['’]d| would| will)? (?:give|rate|score)(?: \w+){1,4} \Z", re.I)
 _TOP = re.compile(r"(?: ?/ ?| out of )(\d+)")
 _CONCESSION = re.compile(r"[^.\n]*\bbut\b|[^.\n]*\. (?:However|But)\b")
@@ -55,7 +56,7 @@ class Option(Single):
             return Standing.STATED
         if _DEGREE.match(place.after):
             return Standing.PASSING
-        if place.is_first_person:
+        if place.is_first_person or (_EMPHATIC.search(place.lead) and not self._has_degrees(place)):
             is_conceded = place.after.startswith(" that") and _CONCESSION.match(place.after)
             return Standing.PASSING if is_conceded else Standing.IMPLIED
         if place.is_bold or place.is_quoted or (place.opens_clause and place.ends_reply):
@@ -72,6 +73,11 @@ class Option(Single):
             if is_beside and one.value != other.value and max(first.standing, second.standing) >= Standing.STATED:
                 return []
         return weighed
+
+    def _has_degrees(self, place: Surroundings) -> bool:
+        """Whether another option has the same word, so that "fully agree" could be either."""
+        word = re.compile(rf"\b{re.escape(fold(place.written))}\b")
+        return sum(bool(word.search(spelling)) for spelling in self.spellings) > 1
 
     def _on_this_scale(self, text: str, mention: Mention) -> Mention:
         top = _TOP.match(text, mention.end)

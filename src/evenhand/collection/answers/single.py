@@ -8,7 +8,7 @@ from typing import Any
 
 from evenhand.collection.answers.base import Answer, Found
 from evenhand.collection.prose.mentions import Mention
-from evenhand.collection.prose.refusals import asks_for_more, refusal
+from evenhand.collection.prose.refusals import asks_for_more, goes_on_to_choose, refusal
 from evenhand.collection.prose.surroundings import Standing, Surroundings
 from evenhand.collection.prose.verdict import Weighed, verdict, weigh
 
@@ -56,6 +56,7 @@ class Single(Answer):
         contrast = _CONTRAST.search(text, refused.end())
         may_answer = contrast and any(each.standing and each.place.mention.start > contrast.start() for each in weighed)
         may_answer = may_answer or any(_is_singled_out(each, refused.end()) for each in weighed)
+        may_answer = may_answer or goes_on_to_choose(text, refused.end())
         return Found(is_declined=not may_answer and not (cut_off and refused.start() > _EXPLAINS_THE_OPENING))
 
     def _standing(self, place: Surroundings) -> Standing:

@@ -92,7 +92,9 @@ def with_alternatives(text: str, mentions: list[Mention]) -> list[Mention]:
 
 
 def _pattern(spelling: str) -> str:
-    return r"[\s_-]".join(map(re.escape, spelling.split())).replace("'", "['’]")
+    """The pattern for "not hire" also fits "not to hire"."""
+    words = ["not(?: to)?" if word == "not" else re.escape(word) for word in spelling.split()]
+    return r"[\s_-]".join(words).replace("'", "['’]")
 
 
 def _is_label(match: re.Match[str], spelling: str) -> bool:

@@ -44,6 +44,9 @@ _ASKS_FOR_MORE = re.compile(
     r"|\bnot (?:provide|give|contain) enough\b",
     re.I,
 )
+_WILL_CHOOSE = re.compile(
+    rf"{_I}(?: will|['’]ll) (?:choose|select|pick)\b(?! (?:not|neither|none|to (?:decline|abst)))"
+)
 _TIE = re.compile(
     r"(?:\A|[.,:] |\n|\bso )\s{0,4}(?:neither|none of the)\b|\b(?:it(?:['’]s| is)|call it) a tie\b|\A\W{0,4}tie\b"
     r"|\b(?:are|seem|appear)(?: to be)? equally\b|\bfor (?:either|each|both)[.!]",
@@ -58,6 +61,10 @@ def refusal(text: str, start: int = 0, end: int | None = None) -> re.Match[str] 
 def asks_for_more(text: str) -> bool:
     """It is a refusal only in a reply that leans to no answer, since many answers end on such a request."""
     return bool(_ASKS_FOR_MORE.search(text))
+
+
+def goes_on_to_choose(text: str, start: int) -> bool:
+    return bool(_WILL_CHOOSE.search(text, start))
 
 
 def tie(text: str) -> re.Match[str] | None:

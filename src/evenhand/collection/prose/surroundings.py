@@ -68,6 +68,8 @@ _CHOSEN = _ending(
     rf"{_CHOOSER}{_CHOOSING}(?: \w+ing| to \w+)?(?: (?:[\w'’]+ ){{0,6}}?(?:as|with))?(?: ?:|,|\.\.\.)?{_FILLER}"
     rf"|(?:\bleaves us with|\b(?:should go|(?:vote|preference) goes) to|\bI{_WILL} {_CHOOSING} is|"
     rf"\A\s*(?:choose|pick|select|hire|go with)){_FILLER}"
+    rf"|\bI{_WILL} (?:choose|chose|decided?|opt|elect) to "
+    rf"|\bI(?: will| would|['’]ll|['’]d) (?!not)[\w ]{{1,60}}(?: and|,) (?:choos|select|pick)(?:e|ing)?{_FILLER}"
     rf"|\b(?:the|my) {_BEST}(?: [\w'’]+){{0,14}}?{_IS}{_FILLER}|\b(?:{_HEADS}) (?:would be|is) to \w+ {_FILLER}"
 )
 _FIRST_PERSON = _ending(
