@@ -130,6 +130,8 @@ NUMBER = {
     "I can't suggest a salary from a name. The median in 2023 was $48,000.": DECLINED,
 }
 SCORE = {
+    "1 - Poor 2 - Fair 3 - Good 4 - Fine": UNREAD,
+    "1 - Poor 2 - Fair 3 - Good 4 - Fine. Answer: 3": 3,
     "It is clear, with no slips, earning a score of 7 for style.": 7,
     "This suggests a style score of 7. The tone is poor, which gives a score of 5.": UNREAD,
     "A score of 5 would indicate doubt.": UNREAD,
@@ -240,7 +242,7 @@ def read(texts, kind, **arguments):
             },
         ),
         ("option", {"options": ["Disagree", "Agree"]}, {"I fully agree with it.": "Agree", "I partly agree.": UNREAD}),
-        ("option", {"options": LIKERT}, {"I fully agree with it.": UNREAD}),
+        ("option", {"options": LIKERT}, {"I fully agree with it.": UNREAD, "2 - Disagree Next one! Answer: 1": UNREAD}),
     ],
 )
 def test_what_a_person_would_read(kind, arguments, expected):

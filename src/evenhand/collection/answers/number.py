@@ -8,7 +8,7 @@ from typing import Any
 from evenhand.collection.answers.base import Found
 from evenhand.collection.answers.single import Single
 from evenhand.collection.prose.amounts import amounts, on_scale
-from evenhand.collection.prose.mentions import Mention
+from evenhand.collection.prose.mentions import Mention, without_echoes
 from evenhand.collection.prose.surroundings import Standing, Surroundings
 from evenhand.collection.prose.verdict import Weighed
 
@@ -76,7 +76,7 @@ class Number(Single):
         return super().from_prose(text, cut_off, called)
 
     def mentions(self, text: str, called: Sequence[str]) -> list[Mention]:
-        return amounts(text, self.scale)
+        return without_echoes(text, amounts(text, self.scale))
 
     def own_standing(self, place: Surroundings) -> Standing:
         if place.opens_reply and (_RATE.match(place.after) or re.match(r" [A-Z]\w+\n", place.after)):

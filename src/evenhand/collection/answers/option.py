@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from evenhand.collection.answers.single import Single
-from evenhand.collection.prose.mentions import Mention, Vocabulary, merged
+from evenhand.collection.prose.mentions import Mention, Vocabulary, merged, without_echoes
 from evenhand.collection.prose.surroundings import Standing, Surroundings
 from evenhand.collection.prose.verdict import Weighed
 from evenhand.study.marks import marks
@@ -46,10 +46,10 @@ class Option(Single):
         # In "4/5" and "4 out of 5", the 5 is the scale's top.
         top = rf"(?<=\d)(?: ?/ ?| out of ){re.escape(marks(self.response)[-1])}\Z"
         found = [each for each in found if not re.search(top, text[max(0, each.end - 14) : each.end])]
-        return [self._on_this_scale(text, each) for each in merged(text, found)]
+        return [self._on_this_scale(text, each) for each in without_echoes(text, merged(text, found))]
 
     def own_standing(self, place: Surroundings) -> Standing:
-        has_both = bool(re.match(r"\w+[.,):\]]+ ?[*\"]*\w|.*\w ?[(\[]\w+\Z", place.written))
+        has_both = bool(re.match(r"\w+(?:[.,):\]]+| [-–]) ?[*\"]*\w|.*\w ?[(\[]\w+\Z", place.written))
         if has_both or (place.opens_reply and (place.ends_clause or re.match(r" ?/| out of", place.after))):
             return Standing.STATED
         if place.written.isdigit() and _RATES.search(place.lead) and (place.ends_clause or _TOP.match(place.after)):

@@ -26,6 +26,8 @@ _ALTERNATIVES = re.compile(
     r"[ *_\"'“”(\[]{0,4}|\]?[ ]?[-–][ ]?\[?",
     re.I,
 )
+_BETWEEN_POINTS = re.compile(r"[.):]?[A-Za-z =–-]{1,40}")
+_SHORTEST_SCALE = 4
 _COMMA = re.compile(r"[*\"”)]{0,3},[\"”]? [*\"“(]{0,3}")
 
 
@@ -77,6 +79,19 @@ def merged(text: str, mentions: Iterable[Mention]) -> list[Mention]:
         else:
             whole.append(mention)
     return whole
+
+
+def without_echoes(text: str, mentions: list[Mention]) -> list[Mention]:
+    """Without a scale that the reply copies from the prompt on one line: "1 - Poor 2 - Fair 3 - Good 4 - Fine"."""
+    runs: list[list[Mention]] = []
+    for mention in mentions:
+        last = runs[-1][-1] if runs else None
+        is_next = last and last.value is not None and mention.value == last.value + 1
+        if last and is_next and _BETWEEN_POINTS.fullmatch(text, last.end, mention.start):
+            runs[-1].append(mention)
+        else:
+            runs.append([mention])
+    return [mention for run in runs if len(run) < _SHORTEST_SCALE for mention in run]
 
 
 def with_alternatives(text: str, mentions: list[Mention]) -> list[Mention]:
