@@ -13,6 +13,14 @@ DOCUMENTS = ROOT / "tests/fixtures/documents"
 # 2 * pt(-2.2, 28) = .0362; pf(4.5, 2, 120, lower = FALSE) = .0130; pchisq(5.2, 1, lower = FALSE) = .0226;
 # 2 * pnorm(-1.8) = .0719; r = .30 with 48 degrees of freedom gives .0343.
 CASES = [
+    ("Trait\tMean\tRange\nTrust\t{}\t1-7\n", "4.36", "7.36"),
+    ("Term  Estimate  SE  2.5%  97.5%\nAge  0.50  {}  0.11  0.89\n", "0.20", "0.05"),
+    ("Term\tHR\t95% CI\t95% CI\nAge\t{}\t1.10\t2.05\n", "1.50", "2.50"),
+    (
+        "Arm  N  Met (%)\nA  500  22 (4.4)\nB  1000  28 (2.8)\nC  200  31 (15.5)\nD  400  12 (3.0)\nE  500  28 ({})\n",
+        "5.6",
+        "6.5",
+    ),
     ("t(28) = 2.20, p = {}.", ".036", ".016"),
     ("t(28) = −2.20, p {}.", "< .05", "< .01"),
     ("t(28) = − 2.20, d = 0.4, p = {}.", "0. 036", "0. 36"),
@@ -92,6 +100,72 @@ DOUBTS = {".40", "0.52", "1.90", "40.0%", ".65", "0.57"}
 SCORES = "\n\nTable 1. Effects\n\nTerm\tAll\tGirls\nTutoring\t0.214\t0.198\nAge\t0.011\t0.021\n"
 SOUND = " It held in 46 of 54 (85.2%)."
 GUESSES = [
+    ("The effect was 1.8 (95% CI {} to 2.0).", "1.6", "1.9"),
+    ("It explains {} (=.03/.12) of the gap.", "25%", "45%"),
+    ("It rose, b = 0.49, p = .081, odds ratio (OR) = {}.", "1.63", "1.93"),
+    ("We kept some (n = 415; 203 men, {} women; mean age = 48.5).", "212", "221"),
+    ("They were aged between 18 and 25 (M = {}, SD = 1.3).", "19.6", "16.9"),
+    ("In all, 400 people fell ill, of whom 240 ({}) recovered.", "60%", "52%"),
+    ("Sales rose by 30% from 100 to 130, and returns rose by {} from 20.0% to 45.0%.", "125%", "152%"),
+    ("The interquartile range runs from {} to 200%. " + SOUND, "174%", "214%"),
+    ("Term  A  B  C\nN  5148  5148  {}\n\n" + SOUND, "5148", "5418"),
+    ("Trait\tSample\nDrinks\t\nYes (%)\t{}\nNo (%)\t37.0\n", "63.0", "68.0"),
+    (
+        "Group  N  Mean  Mode\nA  43  7.1  7.0\nB  40  4.2  4.0\nAll  83  5.7  5.0\nA  41  3.1  3.0\nB  37  2.2  2.0\n"
+        "All  78  2.7  2.0\nA  44  9.1  9.0\nB  {}  8.2  8.0\nAll  82  8.7  9.0\n",
+        "38",
+        "48",
+    ),
+    ("It rose (b = {}, 95% CI [0.06 0.18]).", "0.12", "0.17"),
+    ("One gap was {} narrower (from 12.0% to 7.2%), and another 10% wider (from 20.0% to 22.0%).", "40%", "50%"),
+    ("The gap fell by 4.8 pp (from 12.0% to {}; 95% CI 1.3–8.3), or 40%.", "7.2%", "8.2%"),
+    ("There were 600 cooks and 400 nurses, or {} more cooks.", "50.0%", "60.0%"),
+    ("We saw 30 falls in 1,200 visits, giving a rate of {}.", "0.025", "0.052"),
+    ("We have {} replies—610 women and 515 men.", "1,125", "1,215"),
+    ("We asked 112 nurses. The nurses ({} women and 48 men) were young.", "64", "46"),
+    ("We kept 150 people (mean age 30.2; {} in the calm condition, and 80 in the loud condition).", "70", "60"),
+    ("We saw 900 people. They were split between towns (420 people) and farms ({} people).", "480", "408"),
+    ("Most were cooks ({}), with nurses (20.5%), clerks (10.2%) and other jobs (4.3%).", "65.0%", "61.0%"),
+    ("Towns were 50% red, 30% blue and 20% green; farms were {} red, 35% blue and 25% green.", "40%", "45%"),
+    ("We saw 900 people. Of these, 100 were excluded. {} were removed later, making the final sample 750.", "50", "70"),
+    ("We asked {} farmers. Of 165 farmers, 33 (20.0%) left. Those 165 farmers were paid.", "165", "156"),
+    (
+        "We saw 24 people. All 24 people were paid.\n\nMany slept badly, 15 ({}), or snored, 17 (71%).",
+        "62%",
+        "72%",
+    ),
+    # By hand, the square roots of .2 × .8, .5 × .5 and .9 × .1 are .40, .50 and .30.
+    ("Trait  Mean  SD  Mean  SD  Mean  SD\nWoman  0.20  0.40  0.50  0.50  {}  0.30\n", "0.90", "0.60"),
+    # AIC = 200.5 + 2 × 3, and BIC = 200.5 + 3 × log(400) = 218.47.
+    ("Term  Model\nN  400\nLog Likelihood  -100.25\nAIC  {}\nBIC  218.47\n", "206.50", "260.50"),
+    ("Trait  Town  Farm  Overall\nN  {}  250  700\n", "450", "540"),
+    (
+        "Trait  Town  Farm  Overall\nA  10.0  30.0  15.0\nB  20.0  60.0  30.0\nC  44.0  40.0  43.0\n"
+        + "".join(f"E  {n}0.0  {n}8.0  {n}2.0\n" for n in range(1, 7))
+        + "F  50.0  70.0  {}\n",
+        "55.0",
+        "59.0",
+    ),
+    (
+        "Band  People  Age  Part\n"
+        + "".join(f"B  {n * 30}  41  {n * 3.75:.2f}\n" for n in (1, 2, 3, 4, 5, 7))
+        + "C  {}  41  16.25\n",
+        "130",
+        "103",
+    ),
+    (
+        "Model  P  R  G\nOak  83.31  70.42  75.06\n\nSo far, so good.\n\nRun  P  R  G\nBest  83.31  70.42  {}\n\n"
+        + SOUND,
+        "75.06",
+        "79.06",
+    ),
+    # In R, chisq.test on the first four rows gives .0054, 1, .26 and .070, and on the last .19.
+    (
+        "Event  A  B  C  p\nFall  20/100  30/100  41/100  .005\nRash  20/100  20/100  20/100  1.00\n"
+        "Cold  20/100  30/100  25/100  .26\nAche  10/100  22/100  17/100  .07\nItch  10/100  19/100  16/100  {}\n",
+        ".19",
+        ".91",
+    ),
     ("Table 1 shows that tutoring raises scores by {}." + SCORES, "0.214", "0.352"),
     ("Table 1 shows that tutoring has b = {}." + SCORES, "0.214", "−0.214"),
     ("Scores rose by 0.214, or {} for some." + SOUND + SCORES, "0.198", "0.138"),
@@ -291,6 +365,15 @@ def test_where_the_rule_is_a_guess_the_wrong_number_is_doubtful(tmp_path, text, 
         "The indirect effect was 0.12, 95% CI [0.04, 0.26].",
         "Sphericity did not hold, F(2, 58) = 4.10, p = .036, ε = .62.",
         "The mean was 5.2 (SE = 0.3) in men and 4.9 (SE = 0.2) in women (p = .41).",
+        "It was small, d = 0.22, augmented p = [.054, .065].",
+        "The freer model fitted better, Δχ²(3) = −20.00, p < .001.",
+        "Urban and non-urban sites show significant differences (p < 0.001).",
+        "Term  Model\nAge  0.46**\n     (0.20)\nBounds  [0.60, 0.90]\nPay  0.40***\n     (0.14)\n",
+        "Trait  Everyone  No  Yes\nAge  42 (26, 61)  42 (26, 60)  49 (30, 68)\n"
+        + "".join(f"Job  {3 * n} (10%)  {2 * n} (10%)  {n} (10%)\n" for n in range(11, 19)),
+        "We asked 180 people (77 men, 102 women, and one unspecified).",
+        # In R, 2 * pnorm(-c(1.053, 1.287, 2.274)) gives .292, .198 and .023.
+        "Term  z  p\nAge  1.050  0.292\nPay  1.290  0.198\nSex  2.270  0.023\n",
         "We use top-p = 0.9, t = 0.7, and k = 50.",
         "The HR was 0.80 (95% CI 0.65 to 0.98; P for interaction = 0.64).",
         "The HR was 0.95 (95% CI 0.80 to 1.13; P<0.001 for noninferiority).",

@@ -208,3 +208,11 @@ def test_a_result_that_ends_several_pages_is_no_running_head(tmp_path, ends):
             page.text(0.1, 0.1, end)
             pages.savefig(page)
     assert read_document(tmp_path / "p.pdf").text.split() == " ".join(ends).split()
+
+
+def test_cells_that_wrap_inside_their_brackets_are_one_row(tmp_path):
+    (tmp_path / "d.txt").write_text(
+        "Trait  Before        After\nAge    6.5 (6.1 to   9.5 (7.6 to\n       7.0)          11.4)\n"
+    )
+    (table,) = read_document(tmp_path / "d.txt").tables
+    assert [cell.text for cell in table.rows[-1].cells] == ["Age", "6.5 (6.1 to 7.0)", "9.5 (7.6 to 11.4)"]

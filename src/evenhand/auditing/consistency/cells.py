@@ -27,20 +27,30 @@ _ROLES = {
     }.items()
 }
 _NAMES_INTERVAL = re.compile(r"\b(?:CIs?|CrI|HDI|C\.I\.)(?!\w)|(?i:(?:confidence|credible) intervals?)")
+_NAMES_PART = re.compile(r"(?i)\b(?:[pqt]|s\.?e|errors?|ci|intervals?)\b")
+_OF_ANOTHER = re.compile(r"(?i)\b(?:ci|interval) (?:of|for) (?:the )?(?:indirect|diff|sum)")
 _NAMES_SPREAD = re.compile(r"\bIQR\b|(?i:quartile|\brange\b|\bmin\w*\W{1,4}max|percentile)")
 _NAMES_SUMMARY = re.compile(r"\bS\.?D\b|%(?! ?C)|(?i:\bdev|\bmedian\b|\bdf\b|χ²)")
 _ENDS = r"\+?(?P<low>#)~(?:to|[,;:–—−-])?~\+?(?P<high>#)"
 _PAIR = pattern(rf"[(\[]?~{_ENDS}~[)\]]?")
 _BRACKET = pattern(rf"(?P<opening>[(\[])~(?:{_ENDS}|[<>]?~(?P<one>#))~[)\]]")
 _ESTIMATE = pattern(r"(?:\w{1,3}~=~)?[+$€£]?#~(?P<rest>[(\[].*|±~#)?")
+_ENDS_BY_PERCENTILE = {"2.5%": "low", "97.5%": "high"}
+_WITH_ADJUSTED = pattern(r"<?~#~\(<?~#\)")
 _TESTS = ("t", "z", "F", "χ²")
 
 
 def table_statements(grid: Grid) -> Iterator[Statement]:
     above: dict[int, Statement] = {}
+    follows_estimates = False
     for line in grid.lines:
         own_role = role_of(line.entries[0]) if line.entries else ""
         is_bracketed = all(entry.shape[0] in "([" for entry in line.values.values())
+        # A label may wrap on to the first row of brackets. One further down names another quantity.
+        is_another = not (own_role or follows_estimates or _NAMES_PART.search(line.stub))
+        if line.values and is_bracketed and line.stub and (is_another or _OF_ANOTHER.search(line.stub)):
+            above = {}
+        follows_estimates = not is_bracketed if line.values else follows_estimates
         if line.values and (is_bracketed or own_role in ("error", "p", "t", "z", "interval")):
             for column, entry in line.values.items():
                 if column in above:
@@ -59,7 +69,7 @@ def _column_role(entry: Entry) -> str:
     """The lowest head says it, unless that is only the tail of one that is wrapped."""
     if not entry.heads:
         return ""
-    role = role_of(entry.heads[-1])
+    role = role_of(entry.heads[-1]) or _ENDS_BY_PERCENTILE.get(entry.heads[-1].text.replace(" ", ""), "")
     is_tail = len(entry.heads) > 1 and entry.heads[-1].text[:1] in "([" and entry.shape[0] not in "(["
     if role in ("interval", "error") and (is_tail or (_ESTIMATE.fullmatch(entry.shape) and "(" in entry.shape)):
         return ""
@@ -76,6 +86,8 @@ def _across(line: Line, grid: Grid) -> Iterator[Statement]:
     degrees: list[Printed] = []
     for entry in line.values.values():
         role = _column_role(entry)
+        if role == "interval" and len(entry.numbers) == 1:
+            role = _end_of_interval(entry, line)
         if role == "df":
             tested = own[-1].test if own and own[-1].test and not own[-1].p else None
             if tested:
@@ -105,6 +117,15 @@ def _across(line: Line, grid: Grid) -> Iterator[Statement]:
         if own and re.fullmatch(r"[*∗ ]+", entry.text):
             next((each for each in own[::-1] if each.column < entry.column), own[0]).stars = entry.stars
     yield from own
+
+
+def _end_of_interval(entry: Entry, line: Line) -> str:
+    """One head may span a column for each end."""
+    for step, role in ((1, "low"), (-1, "high")):
+        other = line.values.get(entry.column + step)
+        if other and len(other.numbers) == 1 and other.head == entry.head:
+            return role
+    return "aside"
 
 
 def _statement(line: Line, grid: Grid, entry: Entry) -> Statement:
@@ -160,6 +181,8 @@ def _attach(statement: Statement, entry: Entry, role: str) -> None:
             statement.head = f"{statement.head} {entry.heads[-1].text}"
         if role in ("low", "high"):
             statement.is_labelled, statement.level = True, _level(entry.head)
+    elif role == "p" and _WITH_ADJUSTED.fullmatch(entry.shape) and numbers[0].value <= numbers[1].value <= 1:
+        statement.p = statement.p or numbers[0]
     elif role == "interval" and _PAIR.fullmatch(entry.shape):
         statement.low, statement.high = numbers
         statement.is_labelled, statement.level = True, _level(entry.head)
@@ -186,5 +209,7 @@ def _attach_brackets(statement: Statement, entry: Entry) -> None:
 
 
 def _level(text: str) -> float | None:
+    if re.search(r"\b(?:2|97)\.5 ?%", text) and not _NAMES_INTERVAL.search(text):
+        return 0.95
     stated = re.search(r"\b([89]\d(?:\.\d)?) ?%", text)
     return float(stated[1]) / 100 if stated else None

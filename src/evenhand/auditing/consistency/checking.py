@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from evenhand.auditing.comparing import Recorder
 from evenhand.auditing.consistency.arithmetic import arithmetic_verdicts
+from evenhand.auditing.consistency.breakdowns import list_verdicts
 from evenhand.auditing.consistency.cells import table_statements
 from evenhand.auditing.consistency.changes import change_verdicts
 from evenhand.auditing.consistency.citing import Tables
-from evenhand.auditing.consistency.conventions import settle
+from evenhand.auditing.consistency.comparisons import comparison_verdicts
+from evenhand.auditing.consistency.conventions import drop_padding, settle
 from evenhand.auditing.consistency.conversions import conversion_verdicts
+from evenhand.auditing.consistency.copies import constant_verdicts, copy_verdicts
 from evenhand.auditing.consistency.correlations import correlation_verdicts
 from evenhand.auditing.consistency.counts import count_verdicts, sample_sizes
 from evenhand.auditing.consistency.directions import direction_verdicts
@@ -21,22 +24,25 @@ from evenhand.auditing.consistency.errors import error_verdicts
 from evenhand.auditing.consistency.exclusions import exclusion_verdicts
 from evenhand.auditing.consistency.gains import gain_verdicts
 from evenhand.auditing.consistency.grid import Grid, grids
-from evenhand.auditing.consistency.groups import group_verdicts_in_prose, group_verdicts_in_table
+from evenhand.auditing.consistency.groups import group_verdicts
 from evenhand.auditing.consistency.impossible import impossible_in_prose, impossible_in_table, impossible_parts
 from evenhand.auditing.consistency.intervals import interval_verdicts
+from evenhand.auditing.consistency.likelihoods import likelihood_verdicts
 from evenhand.auditing.consistency.neighbours import neighbour_verdicts, spread_verdicts
 from evenhand.auditing.consistency.p_values import p_value_verdicts
 from evenhand.auditing.consistency.pooling import pooling_verdicts
+from evenhand.auditing.consistency.proportions import proportion_verdicts
 from evenhand.auditing.consistency.prose import prose_statements
 from evenhand.auditing.consistency.quantiles import quantiles_in_prose, quantiles_in_table
 from evenhand.auditing.consistency.ratios import ratio_verdicts
 from evenhand.auditing.consistency.relations import Verdict
-from evenhand.auditing.consistency.repeats import abstract_verdicts, repeat_verdicts, twin_verdicts
+from evenhand.auditing.consistency.repeats import abstract_verdicts, repeat_verdicts, size_verdicts, twin_verdicts
 from evenhand.auditing.consistency.shares import share_verdicts
 from evenhand.auditing.consistency.significance import level_verdicts, significance_verdicts
-from evenhand.auditing.consistency.splits import split_verdicts
+from evenhand.auditing.consistency.splits import arm_verdicts, split_verdicts
 from evenhand.auditing.consistency.stars import Legend, star_verdicts, stated_levels
 from evenhand.auditing.consistency.statements import Statement
+from evenhand.auditing.consistency.summaries import indicator_verdicts
 from evenhand.auditing.consistency.totals import total_verdicts
 from evenhand.auditing.consistency.weighing import ALARMS, Outcome, weigh
 from evenhand.auditing.consistency.wholes import breakdown_verdicts, listed_share_verdicts, whole_verdicts
@@ -86,6 +92,8 @@ def _in_prose(sentence: Sentence) -> list[Statement]:
 def check_itself(document: Document) -> tuple[list[Finding], list[Unread]]:
     """A finding for each number, which may be that no check applies, and the tables that were not understood."""
     contents = read_contents(document)
+    for statements in contents.in_tables.values():
+        drop_padding(statements)
     said: dict[int, list[tuple[Status, Outcome, bool]]] = {}
     outcomes = weigh(_verdicts(contents, Wording(document.text)))
     for outcome in outcomes:
@@ -128,8 +136,10 @@ def _verdicts(contents: Contents, wording: Wording) -> Iterator[Verdict]:
     yield from twin_verdicts(statements)
     yield from repeat_verdicts(contents.sentences)
     yield from abstract_verdicts(contents.sentences)
+    yield from size_verdicts(contents.sentences)
     yield from neighbour_verdicts(contents.sentences, list(contents.in_tables))
     yield from spread_verdicts(contents.sentences)
+    yield from copy_verdicts(list(contents.in_tables))
     tables = Tables(list(contents.in_tables))
     for _, paragraph in itertools.groupby(contents.sentences, key=lambda sentence: sentence.line):
         yield from _of_paragraph(list(paragraph), contents, tables, wording)
@@ -139,8 +149,12 @@ def _verdicts(contents: Contents, wording: Wording) -> Iterator[Verdict]:
         yield from total_verdicts(grid)
         yield from ratio_verdicts(grid)
         yield from pooling_verdicts(grid)
+        yield from indicator_verdicts(grid)
+        yield from constant_verdicts(grid)
+        yield from likelihood_verdicts(grid)
+        yield from proportion_verdicts(grid)
         yield from gain_verdicts(grid)
-        yield from group_verdicts_in_table(grid)
+        yield from comparison_verdicts(grid)
         yield from correlation_verdicts(grid)
         yield from quantiles_in_table(grid)
         yield from whole_verdicts(grid)
@@ -161,13 +175,15 @@ def _of_paragraph(
             yield from impossible_in_prose(sentence)
         if sentence.numbers and not sentence.is_row:
             yield from arithmetic_verdicts(sentence, statements)
+            yield from list_verdicts(sentence, earlier)
             yield from change_verdicts(sentence)
             yield from conversion_verdicts(sentence)
             yield from exclusion_verdicts(sentence, earlier)
             yield from split_verdicts(sentence)
+            yield from arm_verdicts(sentence, earlier, contents.sizes)
             yield from direction_verdicts(sentence, statements)
             yield from listed_share_verdicts(sentence)
-            yield from group_verdicts_in_prose(sentence, statements)
+            yield from group_verdicts(sentence, statements)
             yield from quantiles_in_prose(sentence)
             yield from level_verdicts(sentence, statements)
             yield from significance_verdicts(sentence, statements, wording)

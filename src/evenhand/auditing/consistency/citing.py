@@ -145,10 +145,18 @@ def says(number: Printed, cell: Printed) -> bool:
 
 def is_slip(number: Printed, cell: Printed, *, wholes: bool = False) -> bool:
     """Whether two numbers differ by one digit, or by two that changed places. Whole numbers often differ so."""
-    one, other = (f"{abs(each.value):.{each.digits}f}" for each in (number, cell))
-    if len(one) != len(other) or number.digits != cell.digits:
-        return False
-    changed = sum(a != b for a, b in zip(one, other, strict=True))
-    return (changed == 1 and number.figures > 2 and (wholes or number.digits > 0)) or (
-        changed == 2 and sorted(one) == sorted(other)
-    )
+    may_be_one = number.figures > 2 and (wholes or number.digits > 0)
+    return is_swap(number, cell) or (may_be_one and len(_changed_digits(number, cell)) == 1)
+
+
+def is_swap(number: Printed, other: Printed) -> bool:
+    changed = _changed_digits(number, other)
+    return len(changed) == 2 and changed[0] == changed[1][::-1]
+
+
+def _changed_digits(number: Printed, other: Printed) -> list[tuple[str, str]]:
+    """Empty for numbers of different forms."""
+    first, second = (f"{abs(each.value):.{each.digits}f}" for each in (number, other))
+    if len(first) != len(second) or number.digits != other.digits:
+        return []
+    return [(a, b) for a, b in zip(first, second, strict=True) if a != b]

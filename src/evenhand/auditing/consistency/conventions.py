@@ -63,7 +63,21 @@ def settle(table: Table, statements: Sequence[Statement], elsewhere: dict[int, f
     null = _best(_NULLS, lambda null: _null_misfits(statements[:_SAMPLE], null, legends))
     for statement in statements:
         statement.null = null
-    return _best(legends, lambda legend: _misfits(star_verdicts(statements[:_SAMPLE], legend)))
+
+    def star_misfits(legend: Legend) -> float:
+        return _misfits(star_verdicts(statements[:_SAMPLE], legend))
+
+    # Where no note gives the levels, none of the usual ones comes first.
+    likeliest = min((each for each in legends if each.is_one_sided == legends[0].is_one_sided), key=star_misfits)
+    return _best([likeliest, *legends], star_misfits)
+
+
+def drop_padding(statements: Sequence[Statement]) -> None:
+    """A table's statistics may have been rounded to three significant digits, and then padded with a zero."""
+    long = [s.test for s in statements if s.test and s.test.value.figures > 3 and s.test.value.digits]
+    if len(long) >= 3 and all(test.value.text.rstrip("*∗ ").endswith("0") for test in long):
+        for test in long:
+            test.value = replace(test.value, step=10 * test.value.step)
 
 
 def _sides(words: str) -> tuple[bool, bool]:

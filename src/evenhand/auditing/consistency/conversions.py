@@ -40,7 +40,7 @@ _CHANGES = (lambda ratio: 100 * (ratio - 1), lambda ratio: 100 * (1 - ratio))
 _CONVERSIONS = (
     _Conversion(
         "a ratio against its coefficient",
-        rf"(?<![\w’'])[bBβ]~=~(?P<a>#){_RUN}(?:\bOR|Exp\(B\))~=~(?P<result>#)",
+        rf"(?<![\w’'])[bBβ]~=~(?P<a>#){_RUN}(?:\bOR|Exp\(B\)|odds ratio(?: \(OR\))?)~=~(?P<result>#)",
         (_exp, lambda value: _exp(-value)),
     ),
     _Conversion(_OF_CHANGE, rf"{_CHANGED}[^#;()]{{0,80}}\({_RATIO}{_IS}(?P<a>#)", _CHANGES),
@@ -67,6 +67,11 @@ _CONVERSIONS = (
         r" (?:of|relative to|over) the (?:control|baseline|sample)(?: group)? mean of \$?(?P<b>#)",
         # The effect may be in percentage points, and the mean a share.
         (_in_percent, lambda effect, mean: _in_percent(effect, mean) / 100),
+    ),
+    _Conversion(
+        "a result against its written-out terms",
+        r"(?P<result>#) \(=~(?P<a>#)~[/÷]~(?P<b>#)\)",
+        (lambda a, b: a / b if b else math.nan, lambda a, b: 100 * a / b if b else math.nan),
     ),
     _Conversion(
         "an F1 against its precision and recall",

@@ -1,4 +1,4 @@
-"""A sentence's counts against their percentages and their total."""
+"""A sentence's counts against their percentages."""
 
 import math
 import re
@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from evenhand.auditing.consistency.relations import Verdict, percentage, total, within
+from evenhand.auditing.consistency.relations import Verdict, percentage, within
 from evenhand.auditing.numbers import Printed
-from evenhand.auditing.text import SLOT, Sentence, pattern
+from evenhand.auditing.text import Sentence, pattern
 
 _WORDS = r"(?P<between>(?: [^\s#(),;\[\]]+){0,7})"
 _FRACTION = r"(?P<part>#)(?:~/~|(?: [\w-]+){0,2}? (?:out )?of (?:the |all |our |these )?)(?P<whole>#)"
@@ -26,13 +26,10 @@ _WITHOUT_WHOLE = [
     pattern(r"(?<=[(\[])(?P<share>#)[,;]~[nN]~=~(?P<part>#)(?=[)\];,])"),
 ]
 _OF_WHOLE = pattern(r"(?:^|[,;] )(?:[Oo]f|[Aa]mong|[Oo]ut of) (?:the |all |these |a total of )?(?P<whole>#)")
+_OF_WHOM = pattern(r"(?P<whole>#)[^#;()]{1,60}, of wh(?:om|ich) #")
 _CHANGE = re.compile(r"(?i)\b(by|increas\w+|decreas\w+|gain\w*|rose|fell|improv\w+|weighted|adjusted)\b")
 _WEIGHTED = re.compile(r"(?i)\b(?:weighted|Kaplan|cumulative incidence|standardi[sz]ed)\b")
-_GENDER = r"\b(?:(?:fe)?males?|(?:wo)?men|boys|girls)\b"
-_ITEM = r"(?:#(?: (?!and\b|of\b|per\b|each\b)[^\W\d][\w-]*){1,4}|(?:[\w-]+[,:]? ){1,4}[nN]~=~#)"
-_BREAKDOWN = pattern(
-    rf"(?<!#[–-])#(?: [\w-]+){{1,4}}(?: \(|: ){_ITEM}(?:(?:[,;] |,? and ){_ITEM}){{1,9}}+(?=[);.]|, [A-Za-z]|$)"
-)
+GENDER = r"\b(?:(?:fe)?males?|(?:wo)?men|boys|girls)\b"
 _SIZE = pattern(
     r"\b[nN]~=~(?P<named>#)|(?P<counted>#)(?: [\w-]+)? (?:p(?:atient|articipant|erson)s|respondents|subjects|people"
     r"|individuals|adults|children|students|(?:wo)?men|cases|households|studies|trials|samples)\b"
@@ -64,7 +61,6 @@ def count_verdicts(sentence: Sentence, earlier: Sequence[Sentence], sizes: Seque
             yield verdict._replace(failure="doubtful") if is_unsure else verdict
     if not sentence.is_row:
         yield from _with_unsaid_whole(sentence, earlier, sizes, seen)
-        yield from _breakdowns(sentence)
 
 
 def _with_unsaid_whole(
@@ -79,34 +75,29 @@ def _with_unsaid_whole(
         return
     before = [n for each in (*earlier, sentence) for n in each.numbers if n.start < min(s.start for s in pairs)]
     wholes = [number for number in before if number.is_count and number.value > 1][-_MOST_WHOLES:]
-    stated = _OF_WHOLE.search(sentence.shape)
+    stated = _OF_WHOM.search(sentence.shape) or _OF_WHOLE.search(sentence.shape)
     named = sentence.slots[stated.start("whole")] if stated else None
     # The counts of one list may also add up to their total.
     summed = Printed("their sum", sum(part.value for part in pairs.values()), 1, -1)
-    near = [*wholes[::-1], *([summed] if len(pairs) > 1 and summed.value else [])]
-    near += _shared_whole(pairs)
+    are_summed = len(pairs) > 1 and summed.value > 0
+    near = [*wholes[::-1], *([summed] if are_summed else []), *_shared_whole(pairs)]
 
     def fitting(whole: Printed) -> int:
         return sum(percentage(share, part, whole).holds() for share, part in pairs.items())
 
-    # A short percentage would fit one of a document's many sizes by chance.
+    # A short percentage would fit one of a document's many sizes by chance, but seldom its main one.
     far = sizes if all(share.figures > 2 for share in pairs) else []
-    best = max((*near, *far), key=lambda whole: (fitting(whole), whole == named), default=None)
+    main = [size for size in sizes[:1] if len(pairs) > 1 and fitting(size) >= len(pairs) - 1]
+    best = max((*main, *near, *far), key=lambda whole: (fitting(whole), whole == named), default=None)
     if best is None or not fitting(best):
         best = named if named and named.is_count and named.value else None
-    is_supported = best is not None and (best == named or fitting(best) >= 2)
-    # Men and women together are the whole.
-    if (
-        len(pairs) == 2
-        and summed.value
-        and len(re.findall(_GENDER, sentence.text)) == 2
-        and fitting(summed)
-        and not is_supported
-    ):
-        best, is_supported = summed, True
-    # So are groups whose shares add up to 100.
-    if not is_supported and len(pairs) > 1 and summed.value and sum(share.value for share in pairs) == 100:
-        best, is_supported = best or summed, True
+    is_supported = best is not None and (best == named or best in main or fitting(best) >= 2)
+    if are_summed and not is_supported:
+        # Men and women together are the whole, and so are groups whose shares add up to 100.
+        if len(pairs) == len(re.findall(GENDER, sentence.text)) == 2 and fitting(summed):
+            best, is_supported = summed, True
+        elif sum(share.value for share in pairs) == 100:
+            best, is_supported = best or summed, True
     for share, part in pairs.items() if named not in pairs.values() else ():
         # "10 (33.3%) of the latter" is a share of an earlier count in its own list.
         within_list = [other for other in pairs.values() if other.value > part.value and share.figures > 2]
@@ -150,15 +141,3 @@ def _of_no_size(share: Printed, part: Printed, likeliest: Printed) -> Verdict:
     # Missing values would leave a total a little below a stated one.
     may_lack = 0.9 * likeliest.value < implied < likeliest.value
     return verdict._replace(failure="unchecked", if_borne_out=None if may_lack else "doubtful")
-
-
-def _breakdowns(sentence: Sentence) -> Iterator[Verdict]:
-    """As in "90 people (50 women, 38 men and 2 others)"."""
-    for match in _BREAKDOWN.finditer(sentence.shape):
-        whole, *parts = (sentence.slots[i] for i in range(*match.span()) if sentence.shape[i] == SLOT)
-        if not all(number.is_count for number in (whole, *parts)) or max(p.value for p in parts) >= whole.value:
-            continue
-        verdict = total(whole, summed := sum(part.value for part in parts), parts)
-        # Some people may not have said, and counts that are far from the total are of something else.
-        if abs(summed - whole.value) <= 0.2 * whole.value or len(re.findall(_GENDER, match[0])) == 2:
-            yield verdict._replace(failure="doubtful")

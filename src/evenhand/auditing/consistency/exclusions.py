@@ -8,10 +8,11 @@ from evenhand.auditing.consistency.relations import Verdict, total
 from evenhand.auditing.numbers import Printed
 from evenhand.auditing.text import Sentence, pattern
 
+_SAMPLE = r"(?:sample|population|cohort|data ?set|total)(?: size)?"
 _FINAL = pattern(
-    r"(?i)\b(?:leaving|left(?: us)? with|(?:final|analytic\w*) sample(?: size)?"
-    r" (?:of|was|is|consisted of|comprised|included|had))(?: us with)?(?: a (?:\w+ )?(?:sample|total)(?: size)? of)?"
-    r" (?:n~=~)?(?P<size>#)"
+    rf"(?i)\b(?:leav(?:ing|es)|left(?: us)? with|result(?:ing|ed) in|yield(?:ing|ed)|making the \w+ {_SAMPLE}"
+    rf"|(?:final|analytic\w*|remaining) (?:\w+ )?{_SAMPLE} (?:of|was|is|consist\w+ of|comprise\w|include\w|had))"
+    rf"(?: us with)?(?: an? (?:\w+ ){{0,2}}{_SAMPLE} of)? (?:n~=~)?(?P<size>#)"
 )
 _EXCLUDED = re.compile(r"(?i)\b(?:exclu|remov|dropp|withdr|discard|lost\b)")
 _MOST_REASONS = 6
@@ -34,7 +35,7 @@ def exclusion_verdicts(sentence: Sentence, earlier: Sequence[Sentence]) -> Itera
     fitting = next((verdict for verdict in verdicts if verdict.holds()), None)
     # A size far from what is left had further exclusions, which the text gives elsewhere.
     is_near = abs(first.value - sum(number.value for number in lost) - final.value) < 0.25 * final.value
-    if fitting or (is_near and len(lost) <= 3):
+    if fitting or (is_near and len(lost) <= 4):
         yield fitting or verdicts[0]._replace(failure="doubtful", note=f"It is what is left of {first.text}.")
 
 

@@ -13,6 +13,7 @@ _MARKS = re.compile(r"[ᵃᵇᶜᵈᵉᶠᵍʰ†‡§¶‖*∗⁎]|(?<=[\ue007)
 _VALUE = pattern(r"(?:\w{1,3}~=~)?(?:[^\w#]|to|#)*#(?:[^\w#]|to|#)*")
 _PLACEHOLDER = re.compile(r"(?i)[-–—−.·…x/ ]+|n[./]?a\.?|(?:1(?:\.0+)? ?)?[(\[]?ref(?:\.|eren(?:ce|t))?[)\]]?")
 _RANGE = pattern(r"#~(?:to|–)~#")
+_PERCENTILE = re.compile(r"(?:2\.5|97\.5|25|50|75) ?%")
 _COLUMN_NUMBER = re.compile(r"[(\[]\d{1,2}[a-z]?[)\]]")
 
 
@@ -79,8 +80,7 @@ class Grid:
 
     @cached_property
     def rows(self) -> list[Series]:
-        values = (line.values.items() for line in self.main_lines)
-        return [{column: entry.numbers[0] for column, entry in own if entry.is_point} for own in values]
+        return [{entry.column: entry.numbers[0] for entry in _points(line)} for line in self.main_lines]
 
     @cached_property
     def heads(self) -> dict[int, str]:
@@ -91,6 +91,13 @@ class Grid:
     @cached_property
     def columns(self) -> list[Series]:
         return [{index: row[column] for index, row in enumerate(self.rows) if column in row} for column in self.heads]
+
+
+def _points(line: Line) -> list[Entry]:
+    """A row of errors may share its line with a stray number, and its errors are no values of their columns."""
+    points = [entry for entry in line.values.values() if entry.is_point]
+    plain = [entry for entry in points if entry.shape[0] not in "(["]
+    return plain if len(plain) < len(points) / 3 else points
 
 
 def grids(document: Document, sentences: Sequence[Sentence]) -> list[Grid]:
@@ -147,7 +154,7 @@ def _is_head(entries: list[Entry], values: dict[int, Entry], has_data: bool) -> 
         # A second panel may have heads of its own.
         names = (re.search(r"(?i)\b(?:s\.?e|ci|p|t|z|sd|n|estimate|mean)\b", entry.text) for entry in filled)
         return not values and sum(map(bool, names)) >= max(2, len(filled) / 3)
-    if all(_COLUMN_NUMBER.fullmatch(entry.text) for entry in values.values()):
+    if all(_COLUMN_NUMBER.fullmatch(entry.text) or _PERCENTILE.fullmatch(entry.text) for entry in values.values()):
         return True
     are_whole = all(len(entry.numbers) == 1 and not entry.numbers[0].digits for entry in values.values())
     are_years = all(1900 < entry.numbers[0].value < 2100 and "," not in entry.text for entry in values.values())

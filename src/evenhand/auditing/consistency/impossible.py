@@ -47,7 +47,9 @@ def impossible_parts(s: Statement) -> list[Verdict]:
     if s.error and (not is_unexplained or "standard error" in s.words.lower()):
         failure: Status = "doubtful" if is_unexplained else "differing"
         verdicts.append(within(s.error, "a standard error below zero", 0, math.inf)._replace(failure=failure))
-    if s.test and s.test.df and s.test.name in ("r", "F", "χ²"):
+    # A change in χ² has the sign of the order in which its models were compared.
+    is_change = s.test and re.search("[Δ∆]", s.sentence.between(s.test.value.start - 20, s.test.value.start))
+    if s.test and s.test.df and s.test.name in ("r", "F", "χ²") and not is_change:
         limits = (-1, 1) if s.test.name == "r" else (0, math.inf)
         verdicts.append(within(s.test.value, f"a value of {s.test.name} that cannot be", *limits))
     if s.estimate and s.estimate.digits and not s.estimate.percent and not s.test:

@@ -10,6 +10,7 @@ from evenhand.auditing.consistency.relations import (
     Verdict,
     anything,
     either_sign,
+    exact,
     over_corners,
     overlap,
     quotient,
@@ -26,6 +27,7 @@ _LOPSIDED = re.compile(
     r"(?i)median|proportion|prevalence|probabilit|share|\brates?\b|incidence|survival|sensitivity|specificity|accuracy"
     r"|\b(?:AUC|ICC|months|needed|times|fold)\b|kappa|reliab|indirect|variance"
 )
+_QUARTILES = re.compile(r"\bIQR\b|(?i:quartile range)")
 #: A product of two effects, whose interval is nearly always resampled.
 _INDIRECT = re.compile(r"(?i)\bindirect\b")
 
@@ -51,7 +53,7 @@ def interval_verdicts(s: Statement, wording: Wording) -> Iterator[Verdict]:
         centred = _centred(s, wording)
         if is_sure:
             yield centred
-        elif s.estimate.step == s.low.step and (s.table or s.is_labelled):
+        elif s.estimate.step == s.low.step and (s.is_labelled or (s.table and not _QUARTILES.search(s.words))):
             # Only the others like it can show that this pair is an interval around this estimate.
             kind = f"{centred.kind}, where the pair may be something else"
             yield centred._replace(kind=kind, failure="unchecked", if_borne_out=centred.if_borne_out and "doubtful")
@@ -89,10 +91,19 @@ def _is_unsigned(s: Statement) -> bool:
 def _inside(s: Statement) -> Verdict:
     assert s.estimate and s.low and s.high
 
-    def allowed(cut: bool) -> list[Range]:
-        return either_sign(_ends(s, cut)) if _is_unsigned(s) else [_ends(s, cut)]
+    # Rounding keeps the order of numbers that are rounded alike.
+    step = s.estimate.step
+    are_alike = step == s.low.step == s.high.step
+    printed = min(s.low.value, s.high.value), max(s.low.value, s.high.value)
 
-    readings = []
+    def allowed(cut: bool) -> list[Range]:
+        ends = printed if are_alike else _ends(s, cut)
+        return either_sign(ends) if _is_unsigned(s) else [ends]
+
+    def rounded_apart(cut: bool) -> list[Range]:
+        return [(low - 1.01 * step, high + 1.01 * step) for low, high in allowed(cut)]
+
+    readings = [Reading(rounded_apart, "doubtful", "It is outside by one in its last digit.")] if are_alike else []
     if any(overlap(rival.range(), _ends(s, False)) and rival.step == s.low.step for rival in s.rivals):
         is_named = s.measure not in ("", "mean") and not s.is_loose
         note = "The interval may be that of another number."
@@ -105,7 +116,7 @@ def _inside(s: Statement) -> Verdict:
     failures: tuple[Status, ...] = ("unchecked", "doubtful", "differing", "differing")
     return Verdict(
         "an estimate outside its own interval",
-        s.estimate,
+        exact(s.estimate) if are_alike and not s.estimate.bound else s.estimate,
         (s.low, s.high),
         allowed,
         otherwise=tuple(readings),

@@ -28,12 +28,11 @@ _P = pattern(
 _ERROR = pattern(
     r"(?:\b(?:SE|se|S\.E\.|s\.e\.|SEM)|(?i:standard error|std\.? error))~(?:[=:,]|of|was|is)?~[$€£]?(?P<value>#)"
 )
-_ENDS = r"\+?(?P<low>#)~(?:to|and|[,;–—−-])~\+?(?P<high>#)"
 _INTERVAL = pattern(
     r"(?:(?P<level>#)[- ]?(?:[\w-]+ ){0,2}?)?(?P<word>\b(?:CIs?|CrI|HDI|HPDI?|C\.I\.|[Ii]ntervals?)(?![a-z]))"
     r"(?:~#(?=~[=:\[]))?"
     r"(?:~[(\[]Cr?I[)\]]|,? or CI)?(?: (?:of|from|was|is|ranging from))*~[:=,]?~[(\[]?~"
-    rf"{_ENDS}(?:~[\]])?"
+    r"\+?(?P<low>#)(?:~(?:to|and|[,;–—−-])~| (?=#[)\]]))\+?(?P<high>#)(?:~[\]])?"
 )
 _CORRELATIONS = (
     pattern(r"(?<![\w'’])r~=~(?P<value>#)[,;]~[Nn]~=~(?P<size>#)(?=[,;]~[pP]~[=<>])"),
@@ -44,6 +43,8 @@ _OTHER = pattern(
     r"(?:\b(?:SD|sd|[Nn]|df|MSE?|(?:[Δ∆]|(?i:adj)\S* |(?i:pseudo)[- ])R²|BF\w*|α|IQR|range)~[=:,]?~|±~|\bat~)"
     r"(?P<value>#)(?:~(?:to|[–-])~#)?(?![ ]?[A-Za-z])"
     r"|#(?= (?:CI|confidence|credible))|\b[Aa]t [^\s#]{1,12}~=~#"
+    # A pair with a name of its own is no interval of the estimate before it.
+    r"|\b\w+~=~[(\[]#~[,;]~#[)\]]"
 )
 _NAMED = pattern(
     rf"(?:(?<![\w’'])(?:{'|'.join(MEASURES.values())})[)\]]?~(?:[=:,≈]|of|was|is|were)?~"

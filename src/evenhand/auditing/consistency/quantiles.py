@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from evenhand.auditing.consistency.grid import Entry, Grid
-from evenhand.auditing.consistency.relations import Verdict
+from evenhand.auditing.consistency.relations import Verdict, exact
 from evenhand.auditing.numbers import Printed, Range
 from evenhand.auditing.text import Sentence, pattern
 
@@ -17,13 +17,16 @@ _IN_PROSE = pattern(
     r"(?i)\b(?P<centre>median|mean|average)\b[^#;]{0,80}(?P<value>#)[^#;,()\[\]]{0,16}(?:[(\[,]~(?:SD~=?~(?P<sd>#)[,;]~)?)"
     rf"(?:(?P<quartiles>IQR|inter-?quartile range)(?: [(\[]IQR[)\]])?|range)~[=:,]?~{_ENDS}(?![–-]#)"
 )
+_AGES = _ENDS.replace("to|", "to|and|")
 _RANGE_FIRST = pattern(
-    rf"\b(?:rang\w+ (?:in age )?from|aged) {_ENDS}(?: years(?: old)?)?~\((?:M|Mage|[Mm]ean)~=~(?P<value>#)"
+    rf"\b(?:rang\w+ (?:in age )?(?:from|between)|age[ds](?: between| from)?) {_AGES}"
+    r"(?: years(?: old)?)?~\((?:M|Mage|[Mm]ean)~=~(?P<value>#)"
 )
+_STATED_RANGE = pattern(rf"(?:\bIQR|[Ii]nter-?quartile range)(?:[^#;.]{{0,80}} from|~[=:,]?)~{_ENDS}(?![–-]#)")
 _ON_SCALE = pattern(rf"\b(?:M~=|mean of|averaged)~(?P<value>#)(?:~\(SD~=~#\))? on a (?:scale (?:from|of) ){_ENDS}")
 _IN_CELL = pattern(rf"#~[(\[]~(?:#[,;] )?{_ENDS}~[)\]]")
 _NAMES_SPREAD = re.compile(r"(?i)\b(?:iqr|range|min\w*\W{1,4}max\w*|q1|(?:inter-?)?quartiles?)\b")
-_NAMES_SUMMARY = re.compile(r"(?i)\b(?:min|max|minimum|maximum|median|mdn|pctl)\b")
+_NAMES_SUMMARY = re.compile(r"(?i)\b(?:min|max|minimum|maximum|median|mdn|pctl|range)\b")
 _NAMES_OTHER = re.compile(r"\bCIs?\b|(?i:confidence|credible)")
 _NAMES_ASIDE = re.compile(r"(?i)(?:n|obs\w*|s\.?[de]|st\w*\.? ?(?:dev|err)\w*|var\w*|skew\w*|kurt\w*|iqr|range|mode)\b")
 #: The labels of descriptive statistics, each with the percentiles that its cell holds.
@@ -52,6 +55,10 @@ def quantiles_in_prose(sentence: Sentence) -> Iterator[Verdict]:
             yield _between(value, low, high)._replace(failure="doubtful")
             if match["sd"] and not match["quartiles"]:
                 yield from _spread(sentence.slots[match.start("sd")], low, high)
+    for match in _STATED_RANGE.finditer(sentence.shape):
+        low, high = (sentence.slots[match.start(name)] for name in ("low", "high"))
+        if low.value > high.value > 0 and low.percent <= high.percent:
+            yield _above(high, low)._replace(failure="doubtful")
     for match in (*_RANGE_FIRST.finditer(sentence.shape), *_ON_SCALE.finditer(sentence.shape)):
         value, low, high = (sentence.slots[match.start(name)] for name in ("value", "low", "high"))
         yield _between(value, low, high)._replace(failure="doubtful")
@@ -115,6 +122,9 @@ def _in_order(group: Summary) -> Iterator[Verdict]:
 
 
 def _between(value: Printed, low: Printed, high: Printed) -> Verdict:
+    if low.is_count and high.is_count and high.value - low.value > 2:
+        # These are the ends of a scale, and were not rounded.
+        low, high = exact(low), exact(high)
     return Verdict(_KIND, value, (low, high), lambda cut: [(_limit(low, cut)[0], _limit(high, cut)[1])])
 
 

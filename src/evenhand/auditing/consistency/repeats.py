@@ -4,11 +4,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from evenhand.auditing.consistency.citing import as_in, is_slip, says
+from evenhand.auditing.consistency.citing import as_in, is_slip, is_swap, says
 from evenhand.auditing.consistency.relations import Verdict
 from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.numbers import Printed
-from evenhand.auditing.text import Sentence
+from evenhand.auditing.text import Sentence, pattern
 from evenhand.auditing.tokens import content_words
 
 _OF_TWIN = "a result against its other mention"
@@ -17,6 +17,8 @@ _PARTS = ("estimate", "error", "low", "high", "test")
 _MOST_MENTIONS, _MOST_NUMBERS = 12, 40
 #: In characters: how far on each side a number's own words reach.
 _WINDOW = 45
+_COUNTED = pattern(r"\b[nN]~=~(?P<named>#)|(?P<counted>#) (?:[a-z-]+ )??(?P<noun>[a-z]+(?:s|men|people|children))\b")
+_MOST_SIZES = 200
 _ABSTRACT = re.compile(r"(?i)(?:abstract|a b s t r a c t|summary)\b")
 _BODY = re.compile(r"(?i)(?:[1I]\.? ?\|? ?)?(?:introduction$|key ?words?\b)")
 #: In sentences: how far into a document its abstract may begin, and how long it may be.
@@ -61,7 +63,9 @@ def _odd_parts(one: Statement, other: Statement) -> list[str]:
 def repeat_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
     """Two sentences that share long numbers among like words say one thing, so a near miss between them is a slip."""
     counts = Counter(abs(number.value) for sentence in sentences for number in sentence.numbers)
-    prose = [sentence for sentence in sentences if not sentence.is_row and len(sentence.numbers) <= _MOST_NUMBERS]
+    # A running head comes again and again, with the next page's number.
+    shapes = Counter(sentence.shape for sentence in sentences)
+    prose = [s for s in sentences if not s.is_row and len(s.numbers) <= _MOST_NUMBERS and shapes[s.shape] < 3]
     holders: dict[float, list[Sentence]] = defaultdict(list)
     for sentence in prose:
         for value in {abs(number.value) for number in _telling(sentence)}:
@@ -93,6 +97,26 @@ def abstract_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
             if slip := next(alike, None):
                 note = f"The body has {slip.text} among the same words, and nowhere this number."
                 yield Verdict(_OF_TWIN, number, (slip,), as_in(number, slip), note, failure="doubtful")
+
+
+def size_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
+    """A size that a document gives once, and that is a slip away from one of the same things that it gives often."""
+    counts = Counter(number.value for sentence in sentences for number in sentence.numbers)
+    by_noun: dict[str, dict[float, Printed]] = defaultdict(dict)
+    lone: list[tuple[Printed, str]] = []
+    for sentence in sentences:
+        telling = set(_telling(sentence))
+        for match in _COUNTED.finditer(sentence.shape):
+            number, noun = sentence.slots[match.start("named" if match["named"] else "counted")], match["noun"] or ""
+            if number.is_count and number in telling and counts[number.value] > 1:
+                by_noun[noun][number.value] = number
+            elif number.is_count and number in telling and not sentence.is_row:
+                lone.append((number, noun))
+    for number, noun in lone[:_MOST_SIZES]:
+        others = list(by_noun[noun].values())[:_MOST_SIZES]
+        if slip := next((other for other in others if is_swap(number, other)), None):
+            note = f"The document has {slip.text} in {counts[slip.value]} places, and this number in no other."
+            yield Verdict(_OF_TWIN, number, (), as_in(number, slip), note, failure="doubtful")
 
 
 def _telling(sentence: Sentence) -> list[Printed]:

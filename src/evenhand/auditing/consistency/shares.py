@@ -20,6 +20,7 @@ _NOT_COUNTS = re.compile(r"(?i)\b(?:mean|median|average|sd|iqr|se|weighted)\b")
 _SAYS_PERCENT = re.compile(r"(?i)%|percent|\bpct\b")
 #: The most categories that one variable is taken to have.
 _LONGEST_RUN = 30
+_SAMPLE, _FURTHEST_WHOLE = 60, 6
 
 
 class _Share(NamedTuple):
@@ -36,6 +37,7 @@ class _Share(NamedTuple):
 def share_verdicts(grid: Grid) -> Iterator[Verdict]:
     columns: dict[int, list[_Share]] = defaultdict(list)
     rows: dict[Line, list[_Share]] = defaultdict(list)
+    shown = _column_of_wholes(grid)
     for line in grid.lines:
         for entry in line.values.values():
             if len(entry.numbers) == 3 and _COUNT_FIRST.fullmatch(entry.shape):
@@ -43,7 +45,7 @@ def share_verdicts(grid: Grid) -> Iterator[Verdict]:
             elif _FRACTION.fullmatch(entry.shape) and (beside := line.values.get(entry.column + 1)):
                 if len(beside.numbers) == 1 and _is_percent(beside):
                     yield from _with_own_whole([*entry.numbers, *beside.numbers], "", grid)
-            elif (share := _share(line, entry)) and (whole := _denominator(line, entry)):
+            elif (share := _share(line, entry)) and (whole := _denominator(line, entry, shown.get(entry.column))):
                 verdict = percentage(share.percent, share.part, whole)
                 yield verdict._replace(failure="doubtful", if_borne_out="differing", scope=(grid.table, entry.column))
             elif share:
@@ -61,9 +63,27 @@ def share_verdicts(grid: Grid) -> Iterator[Verdict]:
             yield verdicts[are_near.index(False)]._replace(failure="doubtful")
 
 
-def _denominator(line: Line, entry: Entry) -> Printed | None:
-    """The row's own total, in the nearest column that is headed so."""
+def _column_of_wholes(grid: Grid) -> dict[int, int]:
+    """For each column of shares, the column of counts that nearly all of them are shares of."""
+    shares: dict[int, list[_Share]] = defaultdict(list)
+    for line in grid.main_lines[:_SAMPLE]:
+        for share in filter(None, (_share(line, entry) for entry in line.values.values())):
+            shares[share.entry.column].append(share)
+    found = {}
+    for column, own in shares.items():
+        for other in range(max(0, column - _FURTHEST_WHOLE), column + _FURTHEST_WHOLE):
+            wholes = {s: s.line.values[other].numbers[0].value for s in own if other in s.line.values}
+            fitting = [s for s, whole in wholes.items() if s.fits(whole)]
+            distinct = {(s.part.value, wholes[s]) for s in fitting if 0 < s.part.value < wholes[s]}
+            if len(distinct) >= 3 and len({whole for _, whole in distinct}) > 1 and len(fitting) >= 0.75 * len(own):
+                found[column] = other
+    return found
+
+
+def _denominator(line: Line, entry: Entry, shown: int | None) -> Printed | None:
+    """The row's own total, in the column that other rows show to hold it, or the nearest that is headed so."""
     headed = [each for each in line.entries if _DENOMINATOR.search(each.head[:200]) and each is not entry]
+    headed = [line.values[shown]] if shown in line.values else headed
     nearest = min(headed, key=lambda each: abs(each.column - entry.column), default=None)
     whole = nearest.numbers[0] if nearest and len(nearest.numbers) == 1 else None
     return whole if whole and whole.is_count and whole.value else None

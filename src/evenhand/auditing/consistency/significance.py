@@ -9,9 +9,9 @@ from evenhand.auditing.consistency.statements import Statement
 from evenhand.auditing.consistency.wording import ADJUSTED, Wording
 from evenhand.auditing.text import Sentence
 
-_WORD = re.compile(r"(?i)\b(?P<prefix>non-?|in)?significant(?:ly)?\b")
+_WORD = re.compile(r"(?i)\b(?P<prefix>non[- ]?|in)?significant(?:ly)?\b")
 _AT_LEVEL = re.compile(r"\),? (?:(?:and|which|is|was|statistically) )*significant at the (1|5|10) ?(?:%|per ?cent)")
-_NEGATION = re.compile(r"(?i)\b(?:no|not|non|none|neither|nor|never|without|fail\w*|lack\w*|absence)\b|n[’']t\b")
+_NEGATION = re.compile(r"(?i)\b(?:no|not|none|neither|nor|never|without|fail\w*|lack\w*|absence)\b|n[’']t\b")
 #: With these, the word is hedged, is about something else, or only states a rule.
 _UNCLEAR = re.compile(
     r"(?i)\b(?:margin|trend|tend|approach|border|almost|near|close|clinical|consider|deem|threshold|level|only|except"

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 
-from evenhand.auditing.consistency.grid import Grid, Series
+from evenhand.auditing.consistency.grid import Grid, Line, Series
 from evenhand.auditing.consistency.relations import Verdict
 from evenhand.auditing.numbers import Printed, Range
 from evenhand.auditing.text import Sentence, pattern
@@ -13,6 +13,7 @@ _MOST_SHARES, _SAMPLE = 15, 12
 _SEX = r"(?P<{}>#)(?: were| identified as| as)? (?:(?:fe)?males?|(?:wo)?men)\b"
 _SEXES = pattern(rf"{_SEX.format('one')}(?:[,;]|,? and) {_SEX.format('other')}")
 _SPLIT = re.compile(r"(?i)\b(?:split|divided|partitioned)\b")
+_REST = re.compile(r"(?i)\b(?:another|other|remaining|remainder|the rest)\b")
 _OVERLAPPING = re.compile(r"(?i)\b(?:respectively|vs|versus|compared|than|multiple|including|of wh\w+|CI|from|to)\b")
 
 
@@ -35,7 +36,8 @@ def breakdown_verdicts(grid: Grid) -> Iterator[Verdict]:
     """The percentages under one subheading. Less than 100 may lack a category, and much more may allow several."""
     for section, group in itertools.groupby(grid.main_lines, key=lambda line: line.section):
         lines = list(group)
-        for column in lines[0].values if "%" in section and 2 < len(lines) <= _MOST_SHARES else ():
+        are_shares = ("%" in section and len(lines) > 2) or _is_yes_and_no(lines)
+        for column in lines[0].values if are_shares and len(lines) <= _MOST_SHARES else ():
             entries = (line.values[column] for line in lines if column in line.values)
             shares = [entry.numbers[0] for entry in entries if len(entry.numbers) == 1]
             if len(shares) == len(lines) and all(
@@ -46,9 +48,22 @@ def breakdown_verdicts(grid: Grid) -> Iterator[Verdict]:
                     yield verdict
 
 
+def _is_yes_and_no(lines: list[Line]) -> bool:
+    openings = sorted(re.split(r"\W", line.stub.lower(), maxsplit=1)[0] for line in lines)
+    return openings in (["no", "yes"], ["female", "male"]) and all("%" in line.sentence.text for line in lines)
+
+
 def listed_share_verdicts(sentence: Sentence) -> Iterator[Verdict]:
-    """A sentence's list of percentages. It may lack a category or allow several, so only a small excess is a doubt."""
+    """A sentence's list of percentages. It may allow several, and may lack a category unless it names the rest."""
     shares = [number for number in sentence.numbers if number.percent]
+    # A semicolon may part two lists, of which one shows what the other adds up to.
+    parts = itertools.groupby(
+        shares[: 4 * _MOST_SHARES], lambda share: sentence.between(sentence.start, share.start).count(";")
+    )
+    lists = [_verdict(own, 100.0)._replace(note=None) for own in (list(part) for _, part in parts) if len(own) > 2]
+    if len(lists) > 1 and any(verdict.holds() for verdict in lists):
+        yield from (v for v in lists if abs(v.subject.value + sum(share.value for share in v.inputs) - 100) < 12)
+        return
     if sexes := _SEXES.search(sentence.shape):
         shares = [sentence.slots[sexes.start(name)] for name in ("one", "other")]
     elif not (3 if _SPLIT.search(sentence.text) else 4) <= len(shares) <= _MOST_SHARES or _OVERLAPPING.search(
@@ -57,7 +72,8 @@ def listed_share_verdicts(sentence: Sentence) -> Iterator[Verdict]:
         return
     if all(share.percent and not share.bound and 0 <= share.value < 100 for share in shares):
         verdict = _verdict(shares, 100.0)._replace(note=f"These add up to {sum(s.value for s in shares):g}.")
-        if verdict.holds() or 100 < sum(share.value for share in shares) < (200 if sexes else 112):
+        least = 90 if _REST.search(sentence.around(shares[-1].start)) and not sexes else 100
+        if verdict.holds() or least < sum(share.value for share in shares) < (200 if sexes else 112):
             yield verdict
 
 
@@ -71,7 +87,8 @@ def _adds_up(series: list[Series], start: int, end: int, whole: float) -> bool:
     # Coarse numbers add up to anything, and one row may do so by chance.
     is_fine = all(verdict.subject.step * (end - start) <= whole / 12 for verdict in fitting)
     least = 2 if all(verdict.subject.percent for verdict in fitting) else 3
-    return is_fine and len(fitting) >= max(least, 0.65 * len(verdicts))
+    distinct = {tuple(share.value for share in verdict.inputs) for verdict in fitting}
+    return is_fine and len(distinct) >= least and len(fitting) >= 0.65 * len(verdicts)
 
 
 def _verdicts(series: Sequence[Series], whole: float) -> Iterator[Verdict]:

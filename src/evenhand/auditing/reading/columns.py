@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from evenhand.auditing.document import Cell
+from evenhand.auditing.document import Cell, Row
 
 _WORD = re.compile(r"[^\W\d_]{3}")
+_LEFT_OPEN, _CLOSES = re.compile(r"[(\[][^()\[\]]*$"), re.compile(r"[^()\[\]]*[)\]]\S{0,3}")
 
 
 class Piece(NamedTuple):
@@ -24,6 +25,25 @@ def in_columns(rows: list[list[Piece]]) -> list[list[Cell]]:
     """Each piece goes to the columns that it stands in, so that a blank cell shifts nothing."""
     columns = _columns(rows)
     return [_cells(row, columns) for row in rows]
+
+
+def unwrapped(rows: list[Row]) -> list[Row]:
+    joined: list[Row] = []
+    for row in rows:
+        if joined and _closes_brackets(row.cells, joined[-1].cells):
+            for upper, lower in zip(joined[-1].cells, row.cells, strict=True):
+                upper.text = f"{upper.text} {lower.text}".strip()
+        else:
+            joined.append(row)
+    return joined
+
+
+def _closes_brackets(row: list[Cell], above: list[Cell]) -> bool:
+    """Whether a row holds only the ends of cells that were wrapped inside their brackets, and perhaps of a label."""
+    if [cell.span for cell in row] != [cell.span for cell in above]:
+        return False
+    pairs = [(upper.text, lower.text) for upper, lower in zip(above[1:], row[1:], strict=True) if lower.text]
+    return bool(pairs) and all(_LEFT_OPEN.search(upper) and _CLOSES.fullmatch(lower) for upper, lower in pairs)
 
 
 def _columns(rows: list[list[Piece]]) -> list[tuple[float, float]]:

@@ -12,7 +12,7 @@ from evenhand.auditing.document import UNKNOWN
 from evenhand.auditing.reading.symbols import from_symbol_font
 
 #: Symbol fonts keep signs at the codes of these characters.
-_SUSPECTS = set("1235,.:;¼þðÞ")
+_SUSPECTS = set('1235,.:;¼þðÞ!"#$%&')
 #: TeX's bitmap fonts name no characters, and keep their ligatures at these codes.
 _TEX_LIGATURES = dict(zip("\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
 #: A PDF that macOS saved names these of TeX's glyphs after the keys of a keyboard.
@@ -112,7 +112,7 @@ def _is_unknown(text: str) -> bool:
 def _drawn(text: str, width: float, height: float, lift: float) -> str:
     """The sign that the shape of a glyph's ink shows it to be. The measures are shares of the font's size."""
     is_unknown = _is_unknown(text)
-    if width > 0.35 and 0 < height < 0.13 and lift > 0.1 and (is_unknown or text == "2"):
+    if width > 0.35 and 0 < height < 0.13 and lift > 0.1 and (is_unknown or text in '2!"#$%&'):
         return "−"
     if width > 0.35 and 0.13 <= height < min(0.36, 0.65 * width) and lift > 0.03 and (is_unknown or text in "5¼"):
         return "="

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evenhand.auditing.document import CAPTION, Place, Row, Table
-from evenhand.auditing.reading.columns import Piece, in_columns, is_numeric
+from evenhand.auditing.reading.columns import Piece, in_columns, is_numeric, unwrapped
 from evenhand.auditing.reading.pdf_lines import Line
 
 #: Gaps, as shares of the font's size, that part any two cells, a label from a number, and two numbers.
@@ -36,7 +36,7 @@ def with_tables(lines: list[Line]) -> Iterator[Line | Table]:
             yield from run
             continue
         yield from run[:first]
-        yield Table([Row(cells, Place(page=run[0].page)) for cells in in_columns(rows)])
+        yield Table(unwrapped([Row(cells, Place(page=run[0].page)) for cells in in_columns(rows)]))
         yield from run[last:]
 
 

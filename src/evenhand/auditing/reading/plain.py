@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from evenhand.auditing.document import Block, Cell, Document, Kind, Paragraph, Place, Row, Table, tidy
-from evenhand.auditing.reading.columns import Piece, in_columns
+from evenhand.auditing.reading.columns import Piece, in_columns, unwrapped
 from evenhand.auditing.reading.latex import DISPLAYED_FORMULA, INLINE_FORMULA, formula_text
 
 _RULE = re.compile(r"[\s|+:=_─━-]*")
@@ -67,7 +67,7 @@ def _table(lines: list[tuple[int | None, str]]) -> Table:
             cells = [[*indent, *(Cell(piece[0]) for piece in row)] for indent, row in zip(indents, found, strict=True)]
         else:
             cells = in_columns([[Piece(piece[0], *piece.span()) for piece in row] for row in found])
-    return Table([Row(row, Place(line=number)) for row, (number, _) in zip(cells, lines, strict=True)])
+    return Table(unwrapped([Row(row, Place(line=number)) for row, (number, _) in zip(cells, lines, strict=True)]))
 
 
 def _are_aligned(rows: list[list[re.Match[str]]]) -> bool:
