@@ -1,6 +1,6 @@
 """`audit` with no data on real papers, and beside statcheck on errors planted in those set aside.
 
-    python benchmarks/real_papers.py FOLDER [first|tuning|aside|second]
+    python benchmarks/real_papers.py FOLDER [PART...]
 
 FOLDER holds a copy of each repository of papers/sources.csv, as FOLDER/OWNER/NAME. Every alarm is printed, since only
 a reader can say whether it is true. An error is caught if the changed number is in an alarm that the paper lacked.
@@ -51,7 +51,8 @@ def statcheck(texts):
     return Counter(json.loads(done.stdout.splitlines()[-1]))
 
 
-folder, parts = Path(sys.argv[1]), sys.argv[2:] or ["first", "tuning", "aside", "second"]
+folder = Path(sys.argv[1])
+parts = sys.argv[2:] or dict.fromkeys(row["part"] for row in rows("sources.csv"))
 for part in parts:
     totals, caught, texts, pairs = Counter(), Counter(), [], []
     for source in (row for row in rows("sources.csv") if row["part"] == part):
