@@ -100,6 +100,11 @@ DOUBTS = {".40", "0.52", "1.90", "40.0%", ".65", "0.57"}
 SCORES = "\n\nTable 1. Effects\n\nTerm\tAll\tGirls\nTutoring\t0.214\t0.198\nAge\t0.011\t0.021\n"
 SOUND = " It held in 46 of 54 (85.2%)."
 GUESSES = [
+    ("We saved €{}. Costs fell. So the net saving was €104,305.25. " + SOUND, "104,305.25", "140,305.25"),
+    ("A total of 264 adults completed the whole survey ({} men, 175 women).", "89", "98"),
+    ("The sample had {} women, 51.0% men, 0.7% others.", "48.3%", "43.8%"),
+    ("Trait  All (n = 1000)  Town (n = 400)  Farm (n = 600)\nMale, %  32.0  {}  28.0\n", "38.0", "30.0"),
+    ("Trait  Mean  SD  Min  Max\nPoor  {}  0.47  0  1\n", "0.68", "0.86"),
     ("The effect was 1.8 (95% CI {} to 2.0).", "1.6", "1.9"),
     ("It explains {} (=.03/.12) of the gap.", "25%", "45%"),
     ("It rose, b = 0.49, p = .081, odds ratio (OR) = {}.", "1.63", "1.93"),
@@ -374,6 +379,14 @@ def test_where_the_rule_is_a_guess_the_wrong_number_is_doubtful(tmp_path, text, 
         "We asked 180 people (77 men, 102 women, and one unspecified).",
         # In R, 2 * pnorm(-c(1.053, 1.287, 2.274)) gives .292, .198 and .023.
         "Term  z  p\nAge  1.050  0.292\nPay  1.290  0.198\nSex  2.270  0.023\n",
+        "It was 27.6% in towns and 25.2% on farms (p-value of difference: 0.332).",
+        "Models 3 and 4 show that turnout was about 10 points below that of towns.",
+        "Women have 10 exams in the age interval 50-69 years.",
+        "It rose (β = 2.24, 95% CI [1.17, 4.27]).",
+        "Life, (R² = .12) F(3, 406) = 18.60, p < .001; art in towns, (R² = .03) F(3, 402) = 4.64, p = .003.",
+        "Item\tBefore\tAfter\tChange\nTotal\t€420.50\t€240.25\t-€180.25\nWards\t€300.25\t€100.00\t-€200.25\n"
+        "Visits\t€120.25\t€140.25\t€20.00\n",
+        "Trait  Mean  SD  Min  Max\nAge  31  10  14  77\n" + "Man  0.50  0.50  0  1\n" * 6,
         "We use top-p = 0.9, t = 0.7, and k = 50.",
         "The HR was 0.80 (95% CI 0.65 to 0.98; P for interaction = 0.64).",
         "The HR was 0.95 (95% CI 0.80 to 1.13; P<0.001 for noninferiority).",

@@ -16,6 +16,7 @@ _DIFFERENCE = pattern(
     r"|(?P<compound>#)[- ](?:percentage[- ])?point (?:gap|difference)"
     r"|\bby (?P<by>#) (?:\w+ )?points?\b|\(\+(?P<signed>#)(?: ?(?:pp|points?))?\)"
 )
+_LABELS = pattern(r"(?i)\b(?:models?|columns?|stud(?:y|ies)|experiments?|waves?) \(?#\)?(?: (?:and|to) \(?#)?")
 _OVER_BASELINE = pattern(r"(?i)\b(?:outperform\w*|surpass\w*|beat\w*|above|below) [^#,;()]{0,40}\(#\)")
 _MAY_BE_RELATIVE = re.compile(r"(?i)gain|improvement|reduction|margin")
 _POINTS = pattern(r"#[ -](?:percentage[ -]points?|pp)\b")
@@ -67,7 +68,8 @@ def _differences(sentence: Sentence, statements: list[Statement]) -> Iterator[Ve
     if len(stated) != 1 or _NOT_PLAIN.search(sentence.text):
         return
     printed = sentence.slots[stated[0].start(stated[0].lastgroup or 0)]
-    others = [s for s in statements if s.estimate and s.estimate != printed and not s.estimate.is_word]
+    labels = {sentence.slots.get(i) for match in _LABELS.finditer(sentence.shape) for i in range(*match.span())}
+    others = [s for s in statements if s.estimate and s.estimate not in (printed, *labels) and not s.estimate.is_word]
     means = [s.estimate for s in others if s.estimate and (s.estimate.step < 1) == (printed.step < 1)]
     if len(means) == 2 and _OVER_BASELINE.search(sentence.shape) and means[0].step == means[1].step == printed.step:
         # The gain may stand between its two scores. One that is far off is that over another baseline.
@@ -76,6 +78,9 @@ def _differences(sentence: Sentence, statements: list[Statement]) -> Iterator[Ve
             yield verdict._replace(failure="doubtful")
         return
     if len(means) != 2 or means[0].percent != means[1].percent or means[0].step != means[1].step:
+        return
+    # A number with many more decimals than the two is something else, such as their p-value.
+    if printed.digits > means[0].digits + 1:
         return
     # An "increase of 5%" may be relative, and a "difference" between two percentages seldom is.
     if printed.percent and not (means[0].percent and re.match(r"(?i)difference|gap", stated[0][0])):

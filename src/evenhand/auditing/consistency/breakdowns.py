@@ -10,7 +10,7 @@ from evenhand.auditing.text import SLOT, Sentence, pattern
 
 _ITEM = r"(?:#(?: (?!and\b|of\b|per\b|each\b)[^\W\d][\w-]*){1,4}|(?:[\w-]+[,:]? ){1,4}[nN]~=~#)"
 _BREAKDOWN = pattern(
-    rf"(?<!#[–-])#(?: [\w-]+){{1,4}}(?: \(|: |~[—–]~){_ITEM}(?:(?:[,;] |,? and ){_ITEM}){{1,9}}+(?=[);.]|, [A-Za-z]|$)"
+    rf"(?<!#[–-])#(?: [\w-]+){{1,6}}(?: \(|: |~[—–]~){_ITEM}(?:(?:[,;] |,? and ){_ITEM}){{1,9}}+(?=[);.]|, [A-Za-z]|$)"
 )
 _AND_ONE = re.compile(r",(?: and)? one\b")
 _OF_NOUN = pattern(rf"\b(?P<noun>[A-Za-z]{{3,20}}s) \({_ITEM}(?:(?:[,;] |,? and ){_ITEM}){{1,9}}+\)")

@@ -36,7 +36,13 @@ from evenhand.auditing.consistency.prose import prose_statements
 from evenhand.auditing.consistency.quantiles import quantiles_in_prose, quantiles_in_table
 from evenhand.auditing.consistency.ratios import ratio_verdicts
 from evenhand.auditing.consistency.relations import Verdict
-from evenhand.auditing.consistency.repeats import abstract_verdicts, repeat_verdicts, size_verdicts, twin_verdicts
+from evenhand.auditing.consistency.repeats import (
+    abstract_verdicts,
+    long_verdicts,
+    repeat_verdicts,
+    size_verdicts,
+    twin_verdicts,
+)
 from evenhand.auditing.consistency.shares import share_verdicts
 from evenhand.auditing.consistency.significance import level_verdicts, significance_verdicts
 from evenhand.auditing.consistency.splits import arm_verdicts, split_verdicts
@@ -137,6 +143,7 @@ def _verdicts(contents: Contents, wording: Wording) -> Iterator[Verdict]:
     yield from repeat_verdicts(contents.sentences)
     yield from abstract_verdicts(contents.sentences)
     yield from size_verdicts(contents.sentences)
+    yield from long_verdicts(contents.sentences)
     yield from neighbour_verdicts(contents.sentences, list(contents.in_tables))
     yield from spread_verdicts(contents.sentences)
     yield from copy_verdicts(list(contents.in_tables))

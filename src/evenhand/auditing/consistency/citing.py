@@ -145,18 +145,19 @@ def says(number: Printed, cell: Printed) -> bool:
 
 def is_slip(number: Printed, cell: Printed, *, wholes: bool = False) -> bool:
     """Whether two numbers differ by one digit, or by two that changed places. Whole numbers often differ so."""
+    one, other = _digits(number), _digits(cell)
+    if len(one) != len(other) or number.digits != cell.digits:
+        return False
     may_be_one = number.figures > 2 and (wholes or number.digits > 0)
-    return is_swap(number, cell) or (may_be_one and len(_changed_digits(number, cell)) == 1)
+    return is_swap(number, cell) or (may_be_one and sum(a != b for a, b in zip(one, other, strict=True)) == 1)
 
 
 def is_swap(number: Printed, other: Printed) -> bool:
-    changed = _changed_digits(number, other)
-    return len(changed) == 2 and changed[0] == changed[1][::-1]
+    """Whether two neighbouring digits changed places."""
+    one, wanted = _digits(number), _digits(other)
+    swapped = (one[:i] + one[i + 1] + one[i] + one[i + 2 :] for i in range(len(one) - 1))
+    return number.digits == other.digits and one != wanted and wanted in swapped
 
 
-def _changed_digits(number: Printed, other: Printed) -> list[tuple[str, str]]:
-    """Empty for numbers of different forms."""
-    first, second = (f"{abs(each.value):.{each.digits}f}" for each in (number, other))
-    if len(first) != len(second) or number.digits != other.digits:
-        return []
-    return [(a, b) for a, b in zip(first, second, strict=True) if a != b]
+def _digits(number: Printed) -> str:
+    return f"{abs(number.value):.{number.digits}f}".replace(".", "")

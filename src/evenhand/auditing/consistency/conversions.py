@@ -47,7 +47,7 @@ _CONVERSIONS = (
     _Conversion(_OF_CHANGE, rf"{_RATIO}{_IS}(?P<a>#)~\([^()]{{0,40}}\), an? {_CHANGED}", _CHANGES),
     _Conversion(
         "an R² against its correlation",
-        rf"(?<![\w’'])r~=~(?P<a>#){_RUN}\b[rR][²2]~=~(?P<result>#)",
+        rf"(?<![\w’'])r~=~(?P<a>#){_RUN}(?<!mean )\b[rR][²2]~=~(?P<result>#)",
         (lambda r: r * r,),
     ),
     _Conversion(

@@ -1,5 +1,6 @@
 """A run of numbers that the tables give twice, as a baseline's scores are."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -53,7 +54,9 @@ def _settings(run: list[Printed]) -> Iterator[tuple[_Setting, Printed]]:
     for index, number in enumerate(run):
         for offsets in (pair for pair in _OFFSETS if index + pair[0] >= 0 and index + pair[1] < len(run)):
             one, other = (run[index + offset] for offset in offsets)
-            if one.figures + other.figures >= _LEAST_FIGURES and one.value != other.value:
+            # Among numbers that are all nearly equal, any two recur.
+            are_apart = not math.isclose(one.value, other.value, rel_tol=0.02)
+            if one.figures + other.figures >= _LEAST_FIGURES and are_apart:
                 yield (offsets, one.value, other.value), number
 
 

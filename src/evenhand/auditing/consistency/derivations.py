@@ -64,7 +64,7 @@ _NAMES_RATE = re.compile(
     r"^(?!.*(?:[OH]R\b|(?i:odds|hazard)))"
     r".*(?i:\b(?:rates?|ratio|per|share|proportion|fraction|percent\w*|speed-?up|incidence)\b|%)"
 )
-_NAMES_CHANGE = re.compile(r"(?i)\b(?:change|gain|increase|decrease|reduction|improvement|growth)\b|[Δ∆]")
+_NAMES_CHANGE = re.compile(r"(?i)\b(?:change|gain|increase|decrease|reduction|improvement|growth|variation)\b|[Δ∆]")
 TOTAL = Rule("a total against its parts", re.compile(r"(?i)\b(?:totals?|sum|all|overall|combined|pooled)\b|^N$"), _sum)
 DIFFERENCE = Rule(
     "a difference against its parts",

@@ -161,6 +161,10 @@ def _centred(s: Statement, wording: Wording) -> Verdict:
         readings.append(
             Reading(lambda cut: [_middle(s, *_PLAIN, cut)], "unchecked", "It is central without logarithms.")
         )
+    if scales == [_PLAIN] and low.value > 0 and estimate.figures > 1:
+        readings.append(
+            Reading(lambda cut: [_middle(s, *_LOG, cut)], "unchecked", "It is central as a ratio would be.")
+        )
     # The intervals of shares, medians and other bounded quantities are seldom symmetric.
     is_known = s.measure in ("ratio", "effect", "d", "r") or s.error or low.value < 0
     is_known = is_known and not re.search(r"(?i)\bmedian\b", s.stub) and not _INDIRECT.search(s.stub or s.words)

@@ -14,8 +14,8 @@ from evenhand.auditing.text import pattern
 POOLED = re.compile(r"(?i)\b(?:total|all|overall|full sample)\b")
 SIZE_ROW = re.compile(r"(?i)\W*(?:n|(?:no\.? of |number of )?obs(?:ervations|\.)?|sample size)\W*")
 _SIZE = pattern(r"\b[nN]~=~#")
-_SUMMARY = pattern(r"#~(?:\(~#~\)|±~#)")
-_NO_MEAN = re.compile(r"(?i)median|\b(?:s\.?d|std|min|max)")
+_SUMMARY = pattern(r"#~(?:\(~#~\)|±~#)?")
+_NO_MEAN = re.compile(r"(?i)median|(?:^| )(?<!mean )(?<!± )(?:s\.?d\.?|std\.?|min\w*|max\w*)$")
 #: Missing values move a group's weight by the first of these, and seldom by the second.
 _USUAL_DRIFT, _MOST_DRIFT = 0.015, 0.05
 _LEAST_ROWS = 6
@@ -63,7 +63,7 @@ def _by_heads(grid: Grid, entries: dict[int, Entry]) -> Iterator[Verdict]:
     for line in grid.main_lines if summed == whole.value else ():
         cells = _Division(pooled[0], list(groups)).cells(line)
         means = [cell.numbers[0] for cell in cells if _SUMMARY.fullmatch(cell.shape) and cell.numbers[0].digits]
-        if cells and len(means) == len(cells) and not re.search(r"(?i)median|%", line.stub):
+        if cells and len(means) == len(cells) and not _NO_MEAN.search(f"{line.section} {line.stub}"):
             weights = [size.value / summed for size in groups.values()]
             verdict = _mean(means[0], means[1:], weights)._replace(scope=(grid.table, None))
             is_far = not _mean(means[0], means[1:], weights, 2 * _MOST_DRIFT).holds()

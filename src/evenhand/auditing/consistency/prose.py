@@ -29,7 +29,8 @@ _ERROR = pattern(
     r"(?:\b(?:SE|se|S\.E\.|s\.e\.|SEM)|(?i:standard error|std\.? error))~(?:[=:,]|of|was|is)?~[$€£]?(?P<value>#)"
 )
 _INTERVAL = pattern(
-    r"(?:(?P<level>#)[- ]?(?:[\w-]+ ){0,2}?)?(?P<word>\b(?:CIs?|CrI|HDI|HPDI?|C\.I\.|[Ii]ntervals?)(?![a-z]))"
+    r"(?:(?P<level>#)[- ]?(?:[\w-]+ ){0,2}?)?"
+    r"(?P<word>\b(?:CIs?|CrI|HDI|HPDI?|C\.I\.|(?<!age )(?<!time )[Ii]ntervals?)(?![a-z]))"
     r"(?:~#(?=~[=:\[]))?"
     r"(?:~[(\[]Cr?I[)\]]|,? or CI)?(?: (?:of|from|was|is|ranging from))*~[:=,]?~[(\[]?~"
     r"\+?(?P<low>#)(?:~(?:to|and|[,;–—−-])~| (?=#[)\]]))\+?(?P<high>#)(?:~[\]])?"
@@ -73,7 +74,8 @@ def prose_statements(sentence: Sentence) -> list[Statement]:
         # "(M = 4, SD = 1), t(20) = 2" tests no mean against zero.
         has_left = _closes(between) and not _follows_interval(run, part)
         previous, last_end = run, part.end
-        if not is_glued or has_left:
+        opens_item = part.fields.get("measure") in _SIZES and re.match(r"; [a-z]+ [a-z]", between)
+        if not is_glued or has_left or opens_item:
             run = []
         if _is_flattened(sentence.shape, part):
             statements.append(Statement(sentence, part.fields["estimate"]))

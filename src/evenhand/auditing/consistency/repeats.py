@@ -100,7 +100,7 @@ def abstract_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
 
 
 def size_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
-    """A size that a document gives once, and that is a slip away from one of the same things that it gives often."""
+    """A count that a document gives once, and with two digits swapped for the same things elsewhere."""
     counts = Counter(number.value for sentence in sentences for number in sentence.numbers)
     by_noun: dict[str, dict[float, Printed]] = defaultdict(dict)
     lone: list[tuple[Printed, str]] = []
@@ -108,15 +108,33 @@ def size_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
         telling = set(_telling(sentence))
         for match in _COUNTED.finditer(sentence.shape):
             number, noun = sentence.slots[match.start("named" if match["named"] else "counted")], match["noun"] or ""
-            if number.is_count and number in telling and counts[number.value] > 1:
+            if number.is_count and number in telling:
                 by_noun[noun][number.value] = number
-            elif number.is_count and number in telling and not sentence.is_row:
+            if number.is_count and number in telling and counts[number.value] == 1 and not sentence.is_row:
                 lone.append((number, noun))
     for number, noun in lone[:_MOST_SIZES]:
         others = list(by_noun[noun].values())[:_MOST_SIZES]
         if slip := next((other for other in others if is_swap(number, other)), None):
-            note = f"The document has {slip.text} in {counts[slip.value]} places, and this number in no other."
-            yield Verdict(_OF_TWIN, number, (), as_in(number, slip), note, failure="doubtful")
+            yield _swapped(number, slip)
+
+
+def long_verdicts(sentences: Sequence[Sentence]) -> Iterator[Verdict]:
+    """Two long numbers of the prose are seldom the same digits in another order by chance."""
+    counts = Counter(abs(number.value) for sentence in sentences for number in sentence.numbers)
+    by_digits: dict[str, list[Printed]] = defaultdict(list)
+    for number in (n for sentence in sentences if not sentence.is_row for n in _telling(sentence)):
+        if number.figures > (3 if number.digits else 4):
+            by_digits["".join(sorted(filter(str.isdigit, number.text)))].append(number)
+    for own in (own[:_MOST_MENTIONS] for own in by_digits.values()):
+        for number in (number for number in own if counts[abs(number.value)] == 1):
+            alike = (other for other in own if other.percent == number.percent and is_swap(number, other))
+            if slip := next(alike, None):
+                yield _swapped(number, slip)
+
+
+def _swapped(number: Printed, other: Printed) -> Verdict:
+    note = f"Another place has {other.text}, and none has this number."
+    return Verdict(_OF_TWIN, number, (other,), as_in(number, other), note, failure="doubtful")
 
 
 def _telling(sentence: Sentence) -> list[Printed]:
@@ -131,6 +149,9 @@ def _between(sentence: Sentence, other: Sentence, shared: int, counts: Counter[f
         alike = [each for each in _telling(other) if len(words & _words(other, each)) >= (2 if shared > 1 else 4)]
         same = next((each for each in alike if abs(each.value) == abs(number.value)), None)
         slips = [each for each in alike if is_slip(number, each, wholes=True) and abs(each.value) not in ours]
+        # A page's number may stand at either end of its running head.
+        if number.is_count and (number.start == sentence.start or number.end == sentence.end):
+            slips = [each for each in slips if abs(each.value - number.value) > 9]
         if same and shared > 1:
             yield Verdict(_OF_TWIN, number, (), as_in(number, same))
         elif (

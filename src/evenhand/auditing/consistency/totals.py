@@ -14,6 +14,7 @@ from evenhand.auditing.text import pattern
 _MOST_PARTS, _SAMPLE, _LEAST_UNNAMED = 40, 30, 5
 _WITH_SHARE = pattern(r"#~(?:/~#~)?\(#\)")
 _NAMES_AVERAGE = re.compile(r"(?i)\b(?:mean|median)\b")
+_NAMES_SPREAD = re.compile(r"(?i)(?:^| )(?:s\.?d\.?|st\w*\.? dev\w*\.?|min(?:imum)?|max(?:imum)?|quartile)$")
 _SIZE = re.compile(r"(?i)\W*(?:n|(?:no\.? (?:of )?|# ?)?obs\w*|num\w*|sample|r²|adj\w*)\b")
 
 
@@ -21,11 +22,17 @@ def total_verdicts(grid: Grid) -> Iterator[Verdict]:
     lines, rows, columns, heads = grid.main_lines, grid.rows, grid.columns, list(grid.heads.values())
     measured = [{index: n for index, n in column.items() if not _SIZE.match(lines[index].stub)} for column in columns]
     shares = [_shares(grid, column, own) for column, own in zip(grid.heads, measured, strict=True)]
+    spreads = {column for column, head in grid.heads.items() if _NAMES_SPREAD.search(head[-40:])}
     for series, labels in ((columns, heads), (rows, [line.stub for line in lines])):
         targets = [(i, rule) for i, label in enumerate(labels) for rule in RULES if rule.label.search(label[:200])]
         found: dict[tuple[int, Rule], list[Verdict]] = {}
         for index, rule in targets[:_MOST_PARTS]:
             own = series if rule is TOTAL or series is rows else measured
+            # Beside a deviation, a mean is that of the data. Deviations do not average to their whole's.
+            if rule is AVERAGE and spreads and series is columns:
+                continue
+            if rule is AVERAGE and spreads:
+                own = [{place: n for place, n in each.items() if place not in spreads} for each in rows]
             verdicts = _derived(own, index, rule)
             if not verdicts and rule.takes_pair and series is columns and shares != measured:
                 verdicts = _derived([*shares[:index], measured[index], *shares[index + 1 :]], index, rule)

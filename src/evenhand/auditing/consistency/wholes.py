@@ -13,7 +13,8 @@ _MOST_SHARES, _SAMPLE = 15, 12
 _SEX = r"(?P<{}>#)(?: were| identified as| as)? (?:(?:fe)?males?|(?:wo)?men)\b"
 _SEXES = pattern(rf"{_SEX.format('one')}(?:[,;]|,? and) {_SEX.format('other')}")
 _SPLIT = re.compile(r"(?i)\b(?:split|divided|partitioned)\b")
-_REST = re.compile(r"(?i)\b(?:another|other|remaining|remainder|the rest)\b")
+_REST = re.compile(r"(?i)\b(?:another|others?|remaining|remainder|the rest)\b")
+_ENDS_ON_REST = pattern(r"(?:,|\band) # others?\b")
 _OVERLAPPING = re.compile(r"(?i)\b(?:respectively|vs|versus|compared|than|multiple|including|of wh\w+|CI|from|to)\b")
 
 
@@ -64,11 +65,13 @@ def listed_share_verdicts(sentence: Sentence) -> Iterator[Verdict]:
     if len(lists) > 1 and any(verdict.holds() for verdict in lists):
         yield from (v for v in lists if abs(v.subject.value + sum(share.value for share in v.inputs) - 100) < 12)
         return
-    if sexes := _SEXES.search(sentence.shape):
+    ends_on_rest = _ENDS_ON_REST.search(sentence.shape)
+    fewest = 3 if ends_on_rest or _SPLIT.search(sentence.text) else 4
+    is_list = fewest <= len(shares) <= _MOST_SHARES and not _OVERLAPPING.search(sentence.text)
+    sexes = None if is_list and ends_on_rest else _SEXES.search(sentence.shape)
+    if sexes:
         shares = [sentence.slots[sexes.start(name)] for name in ("one", "other")]
-    elif not (3 if _SPLIT.search(sentence.text) else 4) <= len(shares) <= _MOST_SHARES or _OVERLAPPING.search(
-        sentence.text
-    ):
+    elif not is_list:
         return
     if all(share.percent and not share.bound and 0 <= share.value < 100 for share in shares):
         verdict = _verdict(shares, 100.0)._replace(note=f"These add up to {sum(s.value for s in shares):g}.")

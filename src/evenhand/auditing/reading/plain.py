@@ -9,7 +9,8 @@ from evenhand.auditing.reading.columns import Piece, in_columns, unwrapped
 from evenhand.auditing.reading.latex import DISPLAYED_FORMULA, INLINE_FORMULA, formula_text
 
 _RULE = re.compile(r"[\s|+:=_─━-]*")
-_PIECE = re.compile(r"\S+(?:(?: |(?<=[.?!:])(?<!\d\.)  )\S+)*")
+#: Two spaces after a sentence part no cells. After a row's number, as in "1.  Age", they do.
+_PIECE = re.compile(r"\d{1,2}\.(?=  )|\S+(?:(?: |(?<=[.?!:])(?<!\d\.)  |(?<=\d\.)  (?=[A-Z]))\S+)*")
 #: A console may leave a single space between two columns of numbers.
 _CELL = re.compile(r"\S+(?:(?!(?<=\d) [-<\[]?\d) \S+)*")
 _LINE_NUMBER = re.compile(r" *(\d{1,5})(?: +|\t|$)")
